@@ -1,0 +1,1 @@
+"""From text to findings. Nothing here knows of HTTP or the terminal."""

@@ -1,0 +1,210 @@
+"""The Python API."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from fallax import bundle
+from fallax.analysis.cache import DigestCache
+from fallax.analysis.cases import CaseIndex, Neighbour, encode_cases
+from fallax.analysis.model import Model
+from fallax.analysis.sessions import usable_cores
+from fallax.analysis.verdicts import confidence, find_verdicts
+from fallax.analysis.windows import Window, is_foreign, split_windows
+from fallax.errors import InputError
+from fallax.schema import (
+    SENSITIVITIES,
+    Case,
+    Finding,
+    ModelDetails,
+    Result,
+    Sensitivity,
+    SimilarCase,
+    Span,
+)
+from fallax.settings import Settings
+
+_CASES_SHOWN = 2
+_CACHED_TEXTS = 20_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Candidate(NamedTuple):
+    """A finding before the sensitivity is applied. It holds no text, so it can be cached."""
+
+    start: int
+    end: int
+    label: int
+    probability: float
+    cases: list[Neighbour]
+
+
+class Reading(NamedTuple):
+    candidates: list[Candidate]
+    foreign: list[Span]
+
+
+class Analyzer:
+    """Finds fallacies with one bundle. Create it once; threads may share it.
+
+    >>> for finding in Analyzer().check("Everyone I know takes it, so it must work.").findings:
+    ...     print(finding.name, finding.quote)
+    """
+
+    def __init__(self, model: str | Path = "general", device: str | None = None) -> None:
+        self.model = Model(bundle.find_bundle(model), device or Settings.load().device)
+        manifest = self.model.manifest
+        self.info = ModelDetails(
+            manifest.name, manifest.version, self.model.device, manifest.fallacies
+        )
+        self._cores = usable_cores()
+        self._pool = ThreadPoolExecutor(self._cores, "fallax")
+        self._cache = DigestCache[Reading](_CACHED_TEXTS)
+
+    def check(
+        self, text: str, context: str | None = None, sensitivity: Sensitivity = "balanced"
+    ) -> Result:
+        """`context` is what the text follows or answers. It is read, never highlighted."""
+        return self.analyze([text], [context], sensitivity)[0]
+
+    def analyze(
+        self,
+        texts: Sequence[str],
+        contexts: Sequence[str | None] | None = None,
+        sensitivity: Sensitivity = "balanced",
+        progress: Callable[[int], None] | None = None,
+    ) -> list[Result]:
+        """One result for each text. `progress` is told how many more characters have been read."""
+        if sensitivity not in SENSITIVITIES:
+            raise InputError(f"The sensitivity must be one of {', '.join(SENSITIVITIES)}.")
+        threshold = self.model.manifest.thresholds.judge[sensitivity]
+        readings = self.read(texts, contexts, progress)
+        return [self._result(*pair, threshold) for pair in zip(texts, readings, strict=True)]
+
+    def read(
+        self,
+        texts: Sequence[str],
+        contexts: Sequence[str | None] | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> list[Reading]:
+        """What the model makes of each text, whatever the sensitivity."""
+        contexts = [None] * len(texts) if contexts is None else contexts
+        _validate(texts, contexts)
+        cache = self._cache
+        keys = [cache.key(*pair) for pair in zip(texts, contexts, strict=True)]
+        readings = {key: known for key in keys if (known := cache.get(key))}
+        unread = {key: number for number, key in enumerate(keys) if key not in readings}
+        readings |= {key: Reading([], []) for key in unread}
+        windows = (
+            (key, window)
+            for key, number in unread.items()
+            for window in split_windows(texts[number], contexts[number])
+        )
+        for key, window, part in self._read_windows(windows):
+            readings[key].candidates.extend(part.candidates)
+            readings[key].foreign.extend(part.foreign)
+            if progress:
+                progress(window.span.end - window.span.start)
+        for key in unread:
+            cache.put(key, readings[key])
+        return [readings[key] for key in keys]
+
+    @property
+    def cases(self) -> list[Case]:
+        return list(self.model.cases.cases)
+
+    def use_cases(self, cases: Sequence[Case]) -> None:
+        """Replace the case base, in memory. Call it while no analysis is running."""
+        index, labels = self.model.cases, self.model.manifest.labels
+        if unknown := {case.label for case in cases}.difference(labels):
+            raise InputError(f"This model has no label {min(unknown)!r}.")
+        vectors = dict(zip(index.cases, index.vectors, strict=True))
+        new = [case for case in cases if case not in vectors]
+        vectors |= zip(new, encode_cases(self.model.retriever, new), strict=True)
+        stacked = np.array([vectors[case] for case in cases], np.float32)
+        self.model.cases = CaseIndex(cases, stacked.reshape(-1, *index.vectors.shape[1:]), labels)
+        self._cache = DigestCache(_CACHED_TEXTS)
+
+    def warm_up(self) -> None:
+        """Load every part of the model and run it once."""
+        [window] = split_windows("The model reads this sentence once, before anyone is waiting.")
+        self.model.suspicion(window)
+        self.model.judge(window)
+
+    def _read_windows(
+        self, windows: Iterable[tuple[bytes, Window]]
+    ) -> Iterator[tuple[bytes, Window, Reading]]:
+        """Callers each queue only a few windows at a time, so a book cannot hold up a message."""
+        pending: deque[tuple[bytes, Window, Future[Reading]]] = deque()
+        running: set[Future[Reading]] = set()
+        for key, window in windows:
+            if len(running) > self._cores:
+                running = wait(running, return_when=FIRST_COMPLETED).not_done
+            running.add(future := self._pool.submit(self._read_window, window))
+            pending.append((key, window, future))
+            while pending and pending[0][2].done():
+                key, window, future = pending.popleft()
+                yield key, window, future.result()
+        for key, window, future in pending:
+            yield key, window, future.result()
+
+    def _read_window(self, window: Window) -> Reading:
+        if is_foreign(window):
+            return Reading([], [window.span])
+        model, thresholds = self.model, self.model.manifest.thresholds
+        if model.suspicion(window) < thresholds.screen:
+            return Reading([], [])
+        candidates = []
+        for first, last, label, probability in find_verdicts(model.judge(window)):
+            if probability >= min(thresholds.judge.values()):
+                run = Window(window.sentences[first : last + 1])
+                query = model.retriever.embed(" ".join(run.plain))
+                cases = model.cases.nearest(query, _CASES_SHOWN, model.manifest.labels[label])
+                candidates.append(
+                    Candidate(run.span.start, run.span.end, label, probability, cases)
+                )
+        return Reading(candidates, [])
+
+    def _result(self, text: str, reading: Reading, threshold: float) -> Result:
+        findings = [
+            self._finding(text, c) for c in reading.candidates if c.probability >= threshold
+        ]
+        mostly_foreign = sum(s.end - s.start for s in reading.foreign) > len(text.strip()) / 2
+        return Result(findings, "not_english" if mostly_foreign else None, list(reading.foreign))
+
+    def _finding(self, text: str, candidate: Candidate) -> Finding:
+        fallacy = self.model.manifest.fallacies[candidate.label - 1]
+        cases = self.model.cases.cases
+        return Finding(
+            start=candidate.start,
+            end=candidate.end,
+            quote=text[candidate.start : candidate.end],
+            fallacy=fallacy.id,
+            name=fallacy.name,
+            confidence=confidence(candidate.probability, self.model.manifest.calibration),
+            explanation=fallacy.explanation,
+            question=fallacy.question,
+            cases=[
+                SimilarCase(
+                    **msgspec.structs.asdict(cases[number]), similarity=round(similarity, 3)
+                )
+                for number, similarity in candidate.cases
+            ],
+        )
+
+
+def _validate(texts: Sequence[str], contexts: Sequence[str | None]) -> None:
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+        raise InputError("`texts` must be a list of strings. For one text, use `check`.")
+    if len(contexts) != len(texts):
+        raise InputError(f"There are {len(texts)} texts but {len(contexts)} contexts.")
+    if not any(text.strip() for text in texts):
+        raise InputError("There is no text to check.")
+    if any(_SURROGATE.search(text or "") for text in (*texts, *contexts)):
+        raise InputError("The text holds half of a surrogate pair, which is not valid Unicode.")

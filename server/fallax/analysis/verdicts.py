@@ -1,0 +1,54 @@
+"""From the judge's probabilities to runs of sentences that carry a fallacy."""
+
+import math
+from typing import NamedTuple
+
+from fallax.analysis.tokens import Floats
+from fallax.bundle import Platt
+
+# A neighbouring sentence joins a run when it is nearly as suspect as the run's worst.
+_JOIN_RATIO = 0.7
+_MAX_CONFIDENCE = 0.99
+
+
+class Verdict(NamedTuple):
+    first: int
+    last: int
+    label: int
+    probability: float
+
+
+def find_verdicts(probabilities: Floats) -> list[Verdict]:
+    """Runs that never overlap, in order. A threshold only drops runs, and never reshapes one."""
+    labels = probabilities[:, 1:].argmax(axis=1) + 1
+    strengths = probabilities[:, 1:].max(axis=1)
+    unclaimed = set(range(len(labels)))
+    verdicts = []
+    for peak in (-strengths).argsort(kind="stable").tolist():
+        if peak not in unclaimed:
+            continue
+        alike = {n for n in unclaimed if labels[n] == labels[peak]}
+        run = _around(peak, {n for n in alike if strengths[n] >= _JOIN_RATIO * strengths[peak]})
+        verdicts.append(Verdict(run[0], run[-1], int(labels[peak]), float(strengths[peak])))
+        # The fainter edge of the same argument is not a second finding.
+        unclaimed.difference_update(_around(peak, alike))
+    return sorted(verdicts)
+
+
+def _around(peak: int, members: set[int]) -> range:
+    first = last = peak
+    while first - 1 in members:
+        first -= 1
+    while last + 1 in members:
+        last += 1
+    return range(first, last + 1)
+
+
+def logit(probability: float) -> float:
+    clipped = min(max(probability, 1e-4), 1 - 1e-4)
+    return math.log(clipped / (1 - clipped))
+
+
+def confidence(probability: float, calibration: Platt) -> float:
+    score = calibration.slope * logit(probability) + calibration.intercept
+    return min(round(1 / (1 + math.exp(-score)), 3), _MAX_CONFIDENCE)

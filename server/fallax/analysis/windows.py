@@ -1,0 +1,79 @@
+"""Group sentences into the windows that a model reads in one pass."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pycld2
+
+from fallax.analysis.sentences import Passage, plain_form, split_paragraphs
+from fallax.schema import Span
+
+WINDOW_LENGTH = 800
+CONTEXT_LENGTH = 200
+# A heading, a greeting or one premise on a line of its own belongs with its neighbour.
+_SHORT_PARAGRAPH = 80
+
+
+class Window(NamedTuple):
+    sentences: tuple[Passage, ...]
+    context: str = ""
+
+    @property
+    def plain(self) -> tuple[str, ...]:
+        return tuple(sentence.plain for sentence in self.sentences)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.sentences[0].start, self.sentences[-1].end)
+
+
+def split_windows(text: str, context: str | None = None) -> Iterator[Window]:
+    """Every sentence lands in exactly one window. `context` is what the text follows."""
+    before = context_tail(context or "")
+    for paragraph in _merge_short(split_paragraphs(text)):
+        for sentences in _divide(paragraph):
+            yield Window(tuple(sentences), before)
+            before = context_tail(sentences[-1].plain)
+        before = ""
+
+
+def context_tail(context: str) -> str:
+    plain = plain_form(context)
+    return plain if len(plain) <= CONTEXT_LENGTH else plain[-CONTEXT_LENGTH:].partition(" ")[2]
+
+
+def is_foreign(window: Window) -> bool:
+    reliable, _, languages = pycld2.detect(" ".join(window.plain), isPlainText=True)
+    english = sum(percent for _, code, percent, _ in languages if code in ("en", "sco"))
+    return bool(reliable) and english < 30
+
+
+def _length(sentences: list[Passage]) -> int:
+    return sum(len(sentence.plain) + 1 for sentence in sentences)
+
+
+def _merge_short(paragraphs: Iterator[list[Passage]]) -> list[list[Passage]]:
+    merged: list[list[Passage]] = []
+    for paragraph in paragraphs:
+        if merged and _length(merged[-1]) < _SHORT_PARAGRAPH:
+            merged[-1] += paragraph
+        else:
+            merged.append(paragraph)
+    if len(merged) > 1 and _length(merged[-1]) < _SHORT_PARAGRAPH:
+        merged[-2:] = [merged[-2] + merged[-1]]
+    return merged
+
+
+def _divide(paragraph: list[Passage]) -> Iterator[list[Passage]]:
+    """Cut into near-equal parts, so that no last sentence is left to be read alone."""
+    total = _length(paragraph)
+    share = total / math.ceil(total / WINDOW_LENGTH)
+    part: list[Passage] = []
+    for sentence in paragraph:
+        length = _length(part)
+        if part and (length >= share or length + len(sentence.plain) > WINDOW_LENGTH):
+            yield part
+            part = []
+        part.append(sentence)
+    yield part

@@ -1,0 +1,61 @@
+import sys
+from collections.abc import Iterator
+from typing import get_args
+
+import click
+import msgspec
+
+from fallax.analysis.analyzer import Analyzer
+from fallax.cli import printing
+from fallax.documents.document import Document
+from fallax.documents.sources import Format, read_documents
+from fallax.schema import SENSITIVITIES, Result, Sensitivity
+
+_LONG_WORK = 20_000
+
+
+@click.command()
+@click.argument("sources", nargs=-1, required=True, metavar="FILE|URL|-...")
+@click.option("--json", "as_json", is_flag=True, help="Print one result a line.")
+@click.option(
+    "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
+)
+@click.option("--model", default="general", show_default=True, help="A name or a bundle folder.")
+@click.option("--format", type=click.Choice(get_args(Format)), help="[default: by file name]")
+@click.option("--column", default="text", show_default=True, help="In CSV and JSON Lines.")
+@click.option("--encoding", help="[default: utf-8]")
+def check(
+    sources: tuple[str, ...],
+    as_json: bool,
+    sensitivity: Sensitivity,
+    model: str,
+    format: Format | None,
+    column: str,
+    encoding: str | None,
+) -> None:
+    """Find fallacies in text, Markdown, HTML, CSV or JSON Lines. "-" is standard input."""
+    documents = [(source, read_documents(source, format, column, encoding)) for source in sources]
+    analyzer = Analyzer(model)
+    for source, parts in documents:
+        results = list(zip(parts, _analyze(analyzer, parts, sensitivity), strict=True))
+        if as_json:
+            printing.print_json(results)
+        else:
+            printing.print_report("stdin" if source == "-" else source, results)
+
+
+def _analyze(
+    analyzer: Analyzer, documents: list[Document], sensitivity: Sensitivity
+) -> Iterator[Result]:
+    texts = [document.readable for document in documents]
+    size = sum(map(len, texts))
+    hidden = size < _LONG_WORK or not sys.stderr.isatty()
+    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=hidden) as bar:
+        results = analyzer.analyze(texts, sensitivity=sensitivity, progress=bar.update)
+        bar.update(size - bar.pos)
+    for document, result in zip(documents, results, strict=True):
+        findings = [
+            msgspec.structs.replace(finding, quote=document.text[finding.start : finding.end])
+            for finding in result.findings
+        ]
+        yield msgspec.structs.replace(result, findings=findings)

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from fallax.web import app
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Off loopback, it needs keys.")
+@click.option("--port", default=8377, show_default=True, type=click.IntRange(0, 65535))
+@click.option("--require-key", is_flag=True, help="Need keys on loopback too, as behind a proxy.")
+@click.option(
+    "--bundle",
+    "bundles",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Also serve this bundle, in place of a shipped one of the same name.",
+)
+def serve(host: str, port: int, require_key: bool, bundles: tuple[Path, ...]) -> None:
+    """Run the server and its try-it page."""
+    app.serve(host, port, require_key, bundles, ready=click.echo)

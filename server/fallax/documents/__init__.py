@@ -1,0 +1,1 @@
+"""Read files, streams and web pages as text to analyse."""

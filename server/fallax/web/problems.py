@@ -1,0 +1,49 @@
+"""Every error, as an RFC 9457 problem document."""
+
+import logging
+import traceback
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from litestar import Request, Response
+from litestar.exceptions import HTTPException
+
+from fallax.errors import FallaxError, InputError, TooLargeError
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUSES = {TooLargeError: 413, InputError: 400, FallaxError: 503}
+_log = logging.getLogger("fallax")
+
+
+class Problem(msgspec.Struct):
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    headers = None
+    if isinstance(error, HTTPException) and error.status_code < 500:
+        status, detail, headers = error.status_code, _explain(error), error.headers
+    elif isinstance(error, FallaxError):
+        status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
+        detail = str(error)
+    else:
+        status, detail = 500, "The server failed. Its log says where."
+        # The exception's message is left out, since it may quote a reader's text.
+        _log.error(
+            "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+        )
+    problem = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
+    return Response(
+        msgspec.json.encode(problem), status_code=status, media_type=MEDIA_TYPE, headers=headers
+    )
+
+
+def _explain(error: HTTPException) -> str:
+    if isinstance(error.extra, list):
+        return "; ".join(f"{field.get('key')}: {field['message']}" for field in error.extra)
+    return error.detail

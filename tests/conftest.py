@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import ROOT, run_fallax, running_server, unavailable
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The mirror of the public data sets."""
+    folder = Path(os.environ.get("FALLAX_DATA") or ROOT.parent / "shared/data")
+    if not (folder / "cocolofa").is_dir():
+        unavailable("needs the public data: run `fallax data fetch` and set FALLAX_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The real server with the shipped model, on loopback with no key."""
+    with running_server(tmp_path_factory.mktemp("home")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def keyed_server(tmp_path_factory):
+    """The same, but it needs a key."""
+    home = tmp_path_factory.mktemp("keyed-home")
+    run_fallax("keys", "create", "first", home=home)
+    with running_server(home, "--require-key") as running:
+        yield running
