@@ -1,0 +1,1 @@
+"""Data, training, export and evaluation for Fallax models."""

@@ -1,0 +1,53 @@
+"""Every data set by name."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from fallax.errors import InputError
+from fallax_exporter.data import corpus, labelled, prose
+from fallax_exporter.data.example import Example, Split
+from fallax_exporter.data.overlap import HeldOutText
+
+
+class DataSet(NamedTuple):
+    load: Callable[[Split], Iterator[Example]]
+    source: str | None
+    """Its entry in sources.json, which holds the credit and licence."""
+
+
+DATA_SETS = {
+    "corpus": DataSet(corpus.corpus, None),
+    "behaviour": DataSet(corpus.behaviour, None),
+    "cocolofa": DataSet(labelled.cocolofa, "cocolofa"),
+    "cocolofa_sample": DataSet(labelled.cocolofa_sample, "cocolofa_amelia_sample"),
+    "reddit": DataSet(labelled.reddit, "reddit_fallacies"),
+    "logic": DataSet(labelled.logic, "logic"),
+    "logic_climate": DataSet(labelled.logic_climate, "cbr"),
+    "argotario": DataSet(labelled.argotario, "argotario"),
+    "flicc": DataSet(labelled.flicc, "flicc"),
+    "falcon": DataSet(labelled.falcon, "falcon"),
+    "mafalda": DataSet(labelled.mafalda, "mafalda"),
+    "onestop": DataSet(prose.onestop, "onestop"),
+    "wikitext2": DataSet(prose.wikitext2, "wikitext2"),
+    "pages": DataSet(prose.pages, "pages"),
+    "global_voices": DataSet(prose.global_voices, "cocolofa"),
+    "ewt": DataSet(prose.ewt, "ud_ewt"),
+    "microtexts2": DataSet(prose.microtexts2, "microtexts2"),
+    "ptc": DataSet(prose.ptc, "ptc_propaganda"),
+    "change_my_view": DataSet(prose.change_my_view, "cmv_adhominem"),
+    "reddit_chatter": DataSet(prose.reddit_chatter, "reddit_fallacies"),
+}
+
+
+def load(name: str, split: Split) -> list[Example]:
+    if name not in DATA_SETS:
+        raise InputError(f"There is no data set {name!r}. Choose from {', '.join(DATA_SETS)}.")
+    return [example for example in DATA_SETS[name].load(split) if example.text.strip()]
+
+
+def held_out_text(training_sets: Iterable[str]) -> HeldOutText:
+    """The development and test splits of every set, whether or not a recipe trains on it."""
+    # A recipe that uses the corpus alone must work with no public data on the machine.
+    public = any(name != "corpus" for name in training_sets)
+    splits: tuple[Split, ...] = ("dev", "test") if public else ()
+    return HeldOutText(e.text for name in DATA_SETS for split in splits for e in load(name, split))

@@ -1,0 +1,49 @@
+"""The project's own model-written, model-labelled passages and cases."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from fallax.schema import NO_FALLACY, Case
+from fallax_exporter.data.example import Example, Split
+
+CORPUS = Path(__file__).parent.parent / "corpus"
+BEHAVIOUR = Path(__file__).parent.parent / "evaluation/behaviour"
+
+
+class _Passage(msgspec.Struct, forbid_unknown_fields=True):
+    label: str
+    text: str
+    context: str = ""
+
+
+def read_passages(path: Path) -> Iterator[Example]:
+    """Read JSON Lines in which [[double brackets]] mark the fallacy."""
+    for passage in msgspec.json.Decoder(_Passage).decode_lines(path.read_bytes()):
+        marked = re.search(r"\[\[(.*)\]\]", passage.text, re.DOTALL)
+        yield Example(
+            text=passage.text.replace("[[", "").replace("]]", ""),
+            labels=() if passage.label == NO_FALLACY else (passage.label,),
+            span=(marked.start(), marked.start() + len(marked[1])) if marked else None,
+            context=passage.context,
+        )
+
+
+def corpus(split: Split) -> Iterator[Example]:
+    """For training only: no figure is measured on it."""
+    if split == "train":
+        for path in sorted((CORPUS / "passages").glob("*.jsonl")):
+            yield from read_passages(path)
+
+
+def behaviour(split: Split) -> Iterator[Example]:
+    """The behaviour suite's labelled passages, which were written apart from the corpus."""
+    if split == "test":
+        for name in ("types", "look_alikes", "rebuttals"):
+            yield from read_passages(BEHAVIOUR / f"{name}.jsonl")
+
+
+def case_base() -> list[Case]:
+    return msgspec.json.Decoder(Case).decode_lines((CORPUS / "cases/general.jsonl").read_bytes())

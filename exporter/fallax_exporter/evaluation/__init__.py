@@ -1,0 +1,1 @@
+"""Scores for a bundle, measured through the code that serves it."""

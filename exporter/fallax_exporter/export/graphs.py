@@ -1,0 +1,62 @@
+"""PyTorch modules as ONNX graphs."""
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from optimum.exporters.onnx import export
+from optimum.exporters.onnx.model_configs import TextEncoderOnnxConfig
+from optimum.utils import NormalizedTextConfig
+from tokenizers import Tokenizer
+from transformers import PreTrainedModel
+
+from fallax.analysis.cases import REPRESENTATIONS, CaseInputs
+from fallax_exporter.export.quantize import quantize
+from fallax_exporter.export.weights import save_sharded
+from fallax_exporter.training.network import Head
+
+_OPSET = 18
+
+
+class _UnpaddedEncoder(TextEncoderOnnxConfig):  # type: ignore[misc]
+    """Serving never pads, so the graph takes no mask."""
+
+    NORMALIZED_CONFIG_CLASS = NormalizedTextConfig
+
+    @property
+    def inputs(self) -> dict[str, dict[int, str]]:
+        return {"input_ids": {0: "batch_size", 1: "sequence_length"}}
+
+
+def export_encoder(model: PreTrainedModel, tokenizer: Tokenizer, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    config = _UnpaddedEncoder(model.config, task="feature-extraction")
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        traced = Path(scratch) / "encoder.onnx"
+        export(model.eval(), config, traced, _OPSET, disable_dynamic_axes_fix=True)
+        graphs = quantize(onnx.load(traced))
+    save_sharded({f"encoder.{device}.onnx": g for device, g in graphs._asdict().items()}, folder)
+
+
+def export_head(head: Head, path: Path) -> None:
+    inputs = {"sentences": torch.zeros(2, head.norm.normalized_shape[0])}
+    if head.adapter:
+        vectors = torch.zeros(2, 3, len(REPRESENTATIONS), head.adapter.case.in_features)
+        cases = (vectors, torch.zeros(2, 3, dtype=torch.int64), torch.zeros(2, 3))
+        inputs |= zip(CaseInputs._fields, cases, strict=True)
+    axes = {name: {0: "sentences", 1: "cases"} for name in list(inputs)[1:]}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            head.eval(),
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=["logits"],
+            dynamic_axes={"sentences": {0: "sentences"}, "logits": {0: "sentences"}, **axes},
+            opset_version=_OPSET,
+            dynamo=False,
+        )
+    onnx.checker.check_model(path)

@@ -1,0 +1,47 @@
+"""Turn examples into training items: a window, and what is known about its sentences."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fallax.analysis.sentences import Passage
+from fallax.analysis.windows import WINDOW_LENGTH, Window, is_foreign, split_windows
+from fallax_exporter.data.example import Example
+
+_LONGEST_COMMENT = 1.4 * WINDOW_LENGTH
+
+
+class Item(NamedTuple):
+    sentences: tuple[str, ...]
+    context: str
+    labels: tuple[str, ...]
+    suspects: tuple[int, ...]
+    """The sentences among which the fallacy lies. The others are sound."""
+    exact: bool
+    """Whether every suspect is part of it, as with a marked span."""
+    unchecked: tuple[str, ...]
+    weight: float = 1.0
+
+
+def to_items(example: Example) -> Iterator[Item]:
+    """Cut exactly as serving does."""
+    windows = [w for w in split_windows(example.text, example.context) if not is_foreign(w)]
+    if example.labels and not example.span and windows:
+        # Nobody said which window holds the fallacy, so the comment is read whole.
+        sentences = tuple(sentence for window in windows for sentence in window.sentences)
+        whole = Window(sentences, windows[0].context)
+        windows = [whole] if sum(map(len, whole.plain)) <= _LONGEST_COMMENT else []
+    for window in windows:
+        suspects = tuple(n for n, s in enumerate(window.sentences) if _is_suspect(s, example))
+        if suspects or not example.labels:
+            exact = example.span is not None
+            yield Item(
+                window.plain, window.context, example.labels, suspects, exact, example.unchecked
+            )
+
+
+def _is_suspect(sentence: Passage, example: Example) -> bool:
+    if example.span is None:
+        return bool(example.labels)
+    start, end = example.span
+    shared = min(end, sentence.end) - max(start, sentence.start)
+    return shared >= 0.4 * min(end - start, sentence.end - sentence.start) and shared > 0

@@ -1,0 +1,53 @@
+"""A loss for labels that are coarse, partial, or given for a whole comment."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from fallax.schema import NO_FALLACY
+from fallax_exporter.data.example import LABELS
+from fallax_exporter.training.items import Item
+
+# How far a "none" excuses a type that the set's labellers were not looking for.
+_UNCHECKED_CREDIT = 0.15
+_EACH_SENTENCE_WEIGHT = 0.4
+_SOUND_REST_WEIGHT = 0.4
+_MILDEST_WEIGHT = 0.15
+
+
+def batch_loss(logits: Tensor, items: Sequence[Item]) -> Tensor:
+    odds = (logits - logits[:, :1]).split([len(item.sentences) for item in items])
+    return torch.stack(
+        [i.weight * _item_loss(o, i) for o, i in zip(odds, items, strict=True)]
+    ).sum()
+
+
+def _item_loss(odds: Tensor, item: Item) -> Tensor:
+    """A group of sentences is as fallacious as its worst one, which is how findings are made."""
+    sound = _accepted(odds, (NO_FALLACY,), item.unchecked)
+    if not item.labels:
+        return _surprise(odds.amax(0), sound)
+    fallacious = _accepted(odds, item.labels, ())
+    suspects = odds[list(item.suspects)]
+    loss = _surprise(suspects.amax(0), fallacious)
+    if item.exact and len(suspects) > 1:
+        each = _surprise(suspects, fallacious).mean()
+        loss = (1 - _EACH_SENTENCE_WEIGHT) * loss + _EACH_SENTENCE_WEIGHT * each
+    if not item.exact and len(suspects) > 2:
+        # Without this, marking a whole comment would cost no more than marking its fallacy.
+        loss = loss + _MILDEST_WEIGHT * _surprise(suspects, sound).min()
+    if rest := [n for n in range(len(odds)) if n not in item.suspects]:
+        loss = loss + _SOUND_REST_WEIGHT * _surprise(odds[rest].amax(0), sound)
+    return loss
+
+
+def _accepted(odds: Tensor, labels: Sequence[str], unchecked: Sequence[str]) -> Tensor:
+    credit = [
+        1.0 if label in labels else _UNCHECKED_CREDIT * (label in unchecked) for label in LABELS
+    ]
+    return odds.new_tensor(credit).log()
+
+
+def _surprise(odds: Tensor, accepted: Tensor) -> Tensor:
+    return -(odds.log_softmax(-1) + accepted).logsumexp(-1)
