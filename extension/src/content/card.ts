@@ -1,0 +1,122 @@
+import { type CardActions, cardView } from "./card-view";
+import { boxesOf, type Mark } from "./mark";
+import { Overlay } from "./overlay";
+
+const MARGIN = 8;
+const SHORTEST = 200;
+
+/** Explains one mark. Opened by hovering, it takes no focus; pinned, it has it until closed. */
+export class Card {
+  mark: Mark | undefined;
+  pinned = false;
+  readonly overlay = new Overlay({
+    class: "card",
+    role: "dialog",
+    tabindex: "-1",
+    "aria-labelledby": "title",
+    "aria-describedby": "body",
+  });
+  private focusedBefore: Element | null = null;
+
+  constructor(
+    private readonly actions: CardActions,
+    private readonly onChange: (mark: Mark | undefined) => void,
+    signal: AbortSignal,
+  ) {
+    const { box } = this.overlay;
+    const options = { capture: true, passive: true, signal };
+    window.addEventListener("scroll", () => this.place(), options);
+    window.addEventListener("resize", () => this.place(), options);
+    window.addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
+    box.addEventListener("focusin", () => {
+      this.pinned = true;
+    });
+    // Asking to confirm a report makes the card taller.
+    box.addEventListener("click", () => this.place());
+    signal.addEventListener("abort", () => this.close());
+  }
+
+  open(mark: Mark, pinned: boolean): void {
+    this.close();
+    this.mark = mark;
+    this.pinned = pinned;
+    this.focusedBefore = focusedElement();
+    this.overlay.box.replaceChildren(...cardView(mark, this.actions, () => this.close()));
+    this.overlay.show();
+    this.place();
+    this.onChange(mark);
+    if (pinned) this.overlay.box.focus({ preventScroll: true });
+  }
+
+  /** Scrolls the mark to where the card has room below it. */
+  reveal(mark: Mark): void {
+    mark.block?.scrollIntoView({ block: "nearest", behavior: "instant" });
+    const [first] = boxesOf(mark);
+    if (first) scrollBy({ top: first.top - innerHeight / 4, behavior: "instant" });
+    this.open(mark, true);
+  }
+
+  /** Stays with its finding when the page is read again, and closes if that has gone. */
+  follow(marks: Mark[]): void {
+    const { mark } = this;
+    if (!mark) return;
+    const now = marks.find(
+      ({ id, finding }) => id === mark.id && finding.quote === mark.finding.quote,
+    );
+    if (now) {
+      this.mark = now;
+      this.place();
+      this.onChange(now);
+    } else {
+      this.close();
+    }
+  }
+
+  close(): void {
+    if (!this.mark) return;
+    const hadFocus = document.activeElement === this.overlay.host;
+    this.mark = undefined;
+    this.pinned = false;
+    this.overlay.hide();
+    this.onChange(undefined);
+    if (hadFocus && this.focusedBefore instanceof HTMLElement) {
+      this.focusedBefore.focus({ preventScroll: true });
+    }
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    if (!this.mark || event.key !== "Escape" || !event.isTrusted) return;
+    event.stopPropagation();
+    event.preventDefault();
+    this.close();
+  }
+
+  private place(): void {
+    if (!this.mark) return;
+    const { box } = this.overlay;
+    const lines = boxesOf(this.mark);
+    const top = lines[0]?.top ?? 0;
+    const bottom = lines.at(-1)?.bottom ?? 0;
+    const left = Math.min(...lines.map((line) => line.left));
+    // A page's zoom scales the lengths set here, but not those measured.
+    const zoom = box.currentCSSZoom;
+    const wanted = (box.scrollHeight + 2) * zoom;
+    const below = innerHeight - bottom - 2 * MARGIN;
+    const above = top - 2 * MARGIN;
+    const goesBelow = wanted <= below || below >= above;
+    const room = Math.min(Math.max(goesBelow ? below : above, SHORTEST), innerHeight - 2 * MARGIN);
+    const height = Math.min(wanted, room);
+    const y = goesBelow ? bottom + MARGIN : top - MARGIN - height;
+    // The right-hand margin allows for a scroll bar.
+    const x = Math.min(left, innerWidth - box.offsetWidth * zoom - 3 * MARGIN);
+    box.style.maxHeight = `${room / zoom}px`;
+    box.style.top = `${Math.max(MARGIN, Math.min(y, innerHeight - height - MARGIN)) / zoom}px`;
+    box.style.left = `${Math.max(MARGIN, x) / zoom}px`;
+  }
+}
+
+function focusedElement(): Element | null {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}

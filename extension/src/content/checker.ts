@@ -1,0 +1,148 @@
+import type { Result } from "../shared/api";
+import { coalesce } from "../shared/coalesce";
+import { ask, type Payload } from "../shared/messages";
+import { Problem } from "../shared/problem";
+import { contextOf } from "./context";
+import type { Passage } from "./passage";
+import { inSlices, type Work } from "./slices";
+
+// Small enough that what scrolls into view never waits long behind a request.
+const BATCH_CHARACTERS = 3_000;
+const BATCH_TEXTS = 48;
+const ATTEMPTS = 3;
+
+interface Waiting {
+  passage: Passage;
+  index: number;
+  distance: number;
+}
+
+/** Has each distinct text checked once, those nearest the screen first. */
+export class Checker {
+  problem: string | null = null;
+  private results = new Map<string, Result>();
+  private passages: Passage[] = [];
+  private readonly labels = new WeakMap<Element, string>();
+  private needsSorting = false;
+
+  constructor(
+    private readonly onProgress: () => void,
+    private readonly signal: AbortSignal,
+  ) {
+    const sortAgain = () => {
+      this.needsSorting = true;
+    };
+    window.addEventListener("scroll", sortAgain, { capture: true, passive: true, signal });
+  }
+
+  resultFor(passage: Passage): Result | undefined {
+    return this.results.get(passage.text);
+  }
+
+  isBusyWith(passages: Passage[]): boolean {
+    return !this.problem && passages.some((passage) => this.isUnchecked(passage));
+  }
+
+  check(passages: Passage[]): void {
+    this.passages = passages;
+    this.needsSorting = true;
+    this.drain();
+  }
+
+  /** A reply that is still on its way goes to the old map, and is never seen. */
+  forgetResults(): void {
+    this.results = new Map();
+  }
+
+  private readonly drain = coalesce(async () => {
+    let { passages } = this;
+    let queue: Waiting[] = [];
+    while (!this.signal.aborted && !this.problem) {
+      if (this.needsSorting) {
+        this.needsSorting = false;
+        passages = this.passages;
+        queue = await inSlices(this.sort(passages));
+      }
+      if (!queue.length || this.signal.aborted) return;
+      await this.send(takeBatch(queue), passages);
+      this.onProgress();
+    }
+  });
+
+  private *sort(passages: Passage[]): Work<Waiting[]> {
+    const nearest = new Map<string, Waiting>();
+    const probe = new Range();
+    for (const [index, passage] of passages.entries()) {
+      if (!this.isUnchecked(passage)) continue;
+      const distance = distanceFromScreen(passage, probe);
+      if (distance < (nearest.get(passage.text)?.distance ?? Number.POSITIVE_INFINITY)) {
+        nearest.set(passage.text, { passage, index, distance });
+      }
+      yield;
+    }
+    return [...nearest.values()].sort((a, b) => a.distance - b.distance);
+  }
+
+  private async send(batch: Waiting[], passages: Passage[]): Promise<void> {
+    const { results } = this;
+    try {
+      const answers = await analyze({
+        texts: batch.map(({ passage }) => passage.text),
+        contexts: batch.map(({ index }) => contextOf(passages, index)),
+      });
+      for (const [number, { passage }] of batch.entries()) {
+        const result = answers[number] as Result;
+        results.set(passage.text, result);
+        const label = asLabel(passage);
+        if (label && !result.findings.length) this.labels.set(label.block, label.shape);
+      }
+    } catch (error) {
+      this.problem = Problem.from(error).message;
+    }
+  }
+
+  private isUnchecked(passage: Passage): boolean {
+    if (this.results.has(passage.text)) return false;
+    const label = asLabel(passage);
+    return !label || this.labels.get(label.block) !== label.shape;
+  }
+}
+
+/** Clocks and counters change only in their digits, which is no reason to check them again. */
+function asLabel({ prose, pieces, text }: Passage): { block: Element; shape: string } | undefined {
+  const block = pieces[0]?.setting.block;
+  if (prose || !block || !/\d/.test(text)) return undefined;
+  return { block, shape: text.replace(/\d+/g, "0") };
+}
+
+function distanceFromScreen({ pieces }: Passage, probe: Range): number {
+  const [first, last] = [pieces[0], pieces.at(-1)];
+  if (!first || !last) return 0;
+  probe.setStart(first.node, Math.min(first.offset, first.node.length));
+  probe.setEnd(last.node, Math.min(last.offset + last.end - last.start, last.node.length));
+  const { top, bottom } = probe.getBoundingClientRect();
+  return Math.max(0, top - innerHeight, -bottom);
+}
+
+/** What is on screen shares a request with nothing else, so that it comes back sooner. */
+function takeBatch(queue: Waiting[]): Waiting[] {
+  const onScreen = queue[0]?.distance === 0;
+  let characters = 0;
+  const size = queue.findIndex(({ passage, distance }, number) => {
+    const isFull = characters >= BATCH_CHARACTERS || number === BATCH_TEXTS;
+    characters += passage.text.length;
+    return isFull || (onScreen && distance > 0);
+  });
+  return queue.splice(0, size < 0 ? queue.length : size);
+}
+
+/** The browser may stop the background script mid-request. Asking again starts it anew. */
+async function analyze(batch: Payload<"analyze">, attemptsLeft = ATTEMPTS): Promise<Result[]> {
+  try {
+    return await ask("analyze", batch);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
+    if (attemptsLeft > 1) return analyze(batch, attemptsLeft - 1);
+    throw new Problem("other", "The browser interrupted the scan. Try again.");
+  }
+}

@@ -1,0 +1,29 @@
+import type { Passage } from "./passage";
+
+const CONTEXT_CHARACTERS = 600;
+const FURTHEST_BACK = 500;
+const SMALLEST_INDENT = 8;
+
+/** The end of what a passage follows or, at the start of a reply, of the comment it answers. */
+export function contextOf(passages: Passage[], index: number): string | null {
+  const posts = postsOf(passages[index]);
+  const before = passages
+    .slice(Math.max(0, index - FURTHEST_BACK), index)
+    .findLast((other) => other.prose && leadsTo(postsOf(other).at(-1), posts));
+  return before ? before.text.slice(-CONTEXT_CHARACTERS).toWellFormed() : null;
+}
+
+function postsOf(passage: Passage | undefined): readonly Element[] {
+  return passage?.pieces[0]?.setting.posts ?? [];
+}
+
+function leadsTo(earlier: Element | undefined, posts: readonly Element[]): boolean {
+  if (!earlier || posts.includes(earlier)) return true;
+  // Some threads are flat lists, in which only the indent shows who answers whom.
+  const post = posts.at(-1);
+  return post !== undefined && leftOf(earlier) + SMALLEST_INDENT <= leftOf(post);
+}
+
+function leftOf(element: Element): number {
+  return element.getBoundingClientRect().left;
+}

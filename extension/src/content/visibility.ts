@@ -1,0 +1,58 @@
+// What these hold is source or fallback, whatever their style says.
+const NEVER_SHOWN = new Set(
+  "audio canvas head iframe noscript object script select style svg template textarea video".split(
+    " ",
+  ),
+);
+
+/** Whether the element and all that it holds are kept from sight. */
+export function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
+  return (
+    NEVER_SHOWN.has(element.localName) ||
+    style.display === "none" ||
+    style.opacity === "0" ||
+    style.contentVisibility === "hidden" ||
+    isMovedAway(element, style) ||
+    isCollapsed(element, style)
+  );
+}
+
+/** Whether the element's own text is hidden. Its children can undo these styles. */
+export function hidesOwnText(style: CSSStyleDeclaration): boolean {
+  return (
+    style.visibility !== "visible" ||
+    style.fontSize === "0px" ||
+    Number.parseFloat(style.textIndent) < -900
+  );
+}
+
+/** The usual ways to leave text for screen readers alone. */
+function isMovedAway(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.position !== "absolute" && style.position !== "fixed") return false;
+  if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
+  if (/^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  return [style.left, style.top].some(
+    (side) => Number.parseFloat(side) < -900 && isOffThePage(element.getBoundingClientRect()),
+  );
+}
+
+function isOffThePage(box: DOMRect): boolean {
+  return box.left + scrollX < -900 || box.bottom + scrollY < 0;
+}
+
+function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {
+  // The body's overflow belongs to the viewport.
+  if (style.overflow === "visible" || element === document.body) return false;
+  return (
+    (element.clientHeight <= 1 && element.scrollHeight > 1) ||
+    (element.clientWidth <= 1 && element.scrollWidth > 1)
+  );
+}
+
+/** False in a frame that is hidden, or too small to read. */
+export function isWindowShown(): boolean {
+  const options = { opacityProperty: true, visibilityProperty: true };
+  return (
+    innerWidth > 50 && innerHeight > 15 && window.frameElement?.checkVisibility(options) !== false
+  );
+}

@@ -1,0 +1,152 @@
+/** The toolbar's popup. Opening it is how the reader asks for a scan. */
+
+import { coalesce } from "../shared/coalesce";
+import { button, el } from "../shared/dom";
+import type { Entry, FrameReport, Request } from "../shared/messages";
+import { loadSettings, type SiteMode } from "../shared/settings";
+import { hasAccess, hostOf, setSiteMode } from "../shared/sites";
+import { start, survey, tell } from "../shared/tabs";
+import * as words from "../shared/wording";
+import { toMarkdown } from "./markdown";
+import { byId, refill, setText } from "./page";
+
+class Panel {
+  private readonly host: string;
+  private entries: Entry[] = [];
+  private stopped = false;
+
+  constructor(
+    private readonly tabId: number,
+    private readonly tab: chrome.tabs.Tab,
+  ) {
+    this.host = hostOf(tab.url);
+    setText("host", this.host);
+    byId("site").hidden = !this.host;
+    byId("scan").onclick = () => this.scan();
+    byId("stop").onclick = () => this.stop();
+    byId("copy").onclick = () => this.copy();
+    byId("findings").onkeydown = moveWithArrows;
+    for (const mode of ["always", "never"] as const) {
+      const box = byId<HTMLInputElement>(mode);
+      box.onchange = () => this.setMode(box.checked ? mode : null);
+    }
+    chrome.runtime.onMessage.addListener(({ type }: Request, sender) => {
+      if (type === "changed" && sender.tab?.id === tabId) this.refresh();
+    });
+  }
+
+  async scan(): Promise<void> {
+    this.stopped = false;
+    try {
+      const { sites } = await loadSettings();
+      if (sites[this.host] !== "never") await start(this.tabId, 0, { type: "scan" });
+      await this.refresh();
+    } catch {
+      show("Not checked", words.PROTECTED_PAGE);
+    }
+  }
+
+  private async stop(): Promise<void> {
+    this.stopped = true;
+    await tell(this.tabId, { type: "stop" });
+    await this.refresh();
+    byId("scan").focus();
+  }
+
+  private async setMode(mode: SiteMode | null): Promise<void> {
+    await setSiteMode(this.host, mode);
+    await this.scan();
+  }
+
+  private async copy(): Promise<void> {
+    const { title = "", url = "" } = this.tab;
+    await navigator.clipboard.writeText(toMarkdown(title, url, this.entries));
+    setText("copy", "Copied");
+  }
+
+  private async jumpTo({ id }: Entry): Promise<void> {
+    await tell(this.tabId, { type: "reveal", id });
+    // The keyboard goes back to the page, where the card has the focus.
+    window.close();
+  }
+
+  private readonly refresh = coalesce(async () => {
+    const mode = (await loadSettings()).sites[this.host];
+    const off = mode === "never";
+    const report = off || this.stopped ? null : (await survey(this.tabId)).report;
+    if (report) show(words.headline(report), noteOn(report));
+    else if (off) show("Switched off", `${words.SITE_OFF} Nothing is read or sent.`);
+    else if (this.stopped) show("Stopped", "The highlights are cleared.");
+    else show("Reading…", "");
+    this.list(report?.entries ?? []);
+    byId<HTMLInputElement>("always").checked = mode === "always" && (await hasAccess(this.host));
+    byId<HTMLInputElement>("never").checked = off;
+    byId("controls").hidden = false;
+    byId("copy").hidden = !this.entries.length;
+    byId("scan").hidden = off || !(this.stopped || report?.problem);
+    byId("stop").hidden = !report;
+    await this.offerEmbeds(report?.embeds ?? []);
+  });
+
+  private list(entries: Entry[]): void {
+    if (JSON.stringify(entries) === JSON.stringify(this.entries)) return;
+    this.entries = entries;
+    setText("copy", "Copy as Markdown");
+    refill(
+      "findings",
+      entries.map((entry) => row(entry, () => this.jumpTo(entry))),
+    );
+    if (document.activeElement === document.body) byId("findings").querySelector("button")?.focus();
+  }
+
+  private async offerEmbeds(hosts: string[]): Promise<void> {
+    const offers = [];
+    for (const host of hosts) {
+      if (host === this.host || (await hasAccess(host))) continue;
+      const allow = () => setSiteMode(host, "embedded").then(this.refresh);
+      offers.push(button({ id: `embed-${host}` }, allow, `Read ${host}`));
+    }
+    byId("embeds").hidden = !offers.length;
+    refill("embed-hosts", offers);
+  }
+}
+
+function show(headline: string, note: string): void {
+  setText("headline", headline);
+  setText("note", note);
+}
+
+function noteOn(report: FrameReport): string {
+  if (report.problem) return report.problem;
+  if (report.busy) return report.entries.length ? "Still reading…" : "";
+  if (words.isMostlyForeign(report)) return words.NOT_ENGLISH;
+  if (report.muted) return `Not shown: ${words.count(report.muted, "finding")} of a muted type.`;
+  if (report.entries.length || !report.englishWords) return "";
+  return `Nothing stood out in ${words.count(report.englishWords, "word")}. Fallax looks at reasoning; it does not check facts.`;
+}
+
+function row(entry: Entry, jump: () => void): HTMLElement {
+  const heading = el(
+    "span",
+    { class: "heading" },
+    el("strong", {}, words.possible(entry.name)),
+    entry.quoted && el("span", { class: "tag" }, "Quoted speech"),
+    el("span", { class: "soft" }, `${words.percent(entry.confidence)} sure`),
+  );
+  const quote = el("span", { class: "quote" }, entry.quote);
+  return el("li", {}, button({ id: entry.id }, jump, heading, quote));
+}
+
+function moveWithArrows(event: KeyboardEvent): void {
+  const rows = Array.from(byId("findings").querySelectorAll("button"));
+  const index = rows.indexOf(event.target as HTMLButtonElement);
+  const next = { ArrowDown: index + 1, ArrowUp: index - 1, Home: 0, End: -1 }[event.key];
+  if (next === undefined) return;
+  event.preventDefault();
+  rows.at(next % rows.length)?.focus();
+}
+
+byId("options").onclick = () => chrome.runtime.openOptionsPage().then(() => window.close());
+chrome.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {
+  if (tab?.id !== undefined) new Panel(tab.id, tab).scan();
+});

@@ -1,0 +1,39 @@
+/** The parts of the server's wire types (server/fallax/schema.py) that the extension reads. */
+
+export type Sensitivity = "strict" | "balanced" | "eager";
+
+export interface FallacyType {
+  id: string;
+  name: string;
+  explanation: string;
+}
+
+export interface Finding {
+  /** In code points, where JavaScript counts UTF-16 units. */
+  start: number;
+  end: number;
+  quote: string;
+  fallacy: string;
+  name: string;
+  confidence: number;
+  explanation: string;
+  question: string;
+  cases: { text: string; counterargument: string }[];
+}
+
+export interface Result {
+  findings: Finding[];
+  skipped: "not_english" | null;
+}
+
+export interface Model {
+  name: string;
+  fallacies: FallacyType[];
+}
+
+/** What a dismissal or a report is about. */
+export type Claim = Pick<Finding, "quote" | "fallacy">;
+
+export function claimKey({ quote, fallacy }: Claim): string {
+  return `${fallacy}\n${quote}`;
+}
