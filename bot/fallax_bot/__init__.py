@@ -1,0 +1,1 @@
+"""Discord and Slack clients of a Fallax server."""

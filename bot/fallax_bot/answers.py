@@ -1,0 +1,167 @@
+"""What the bot says about a text or a fallacy, and which buttons it offers."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fallax.schema import SENSITIVITIES, FallacyType, Finding, Result, Sensitivity
+from fallax_bot.replies import Button, Card, Line, Reply, clip
+
+# A full page with one case open must fit the 4,000 characters of a Discord message.
+_PAGE = 3
+_NAME, _QUOTE, _EXPLANATION, _QUESTION, _CASE, _COUNTERARGUMENT = 50, 440, 240, 140, 300, 200
+
+_CAVEAT = "Fallax can be wrong, and a weak argument can have a true conclusion."
+
+
+class Verb(StrEnum):
+    CASE = "case"
+    REPORT = "report"
+    PAGE = "page"
+    RECHECK = "recheck"
+    SHARE = "share"
+
+
+@dataclass
+class Check:
+    """Findings are known by their offset, which outlasts a change of sensitivity."""
+
+    text: str
+    sensitivity: Sensitivity
+    result: Result
+    first: int = 0
+    open_case: int | None = None
+    reported: set[int] = field(default_factory=set)
+
+    @property
+    def page(self) -> list[Finding]:
+        return self.result.findings[self.first : self.first + _PAGE]
+
+    def unreported(self, findings: Sequence[Finding]) -> list[Finding]:
+        return [finding for finding in findings if finding.start not in self.reported]
+
+
+@dataclass
+class Answer:
+    """A private reply, as its buttons have left it."""
+
+    subject: Check | FallacyType
+    may_share: bool
+    shared: bool = False
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def offers_sharing(self) -> bool:
+        subject = self.subject
+        has_content = isinstance(subject, FallacyType) or bool(subject.unreported(subject.page))
+        return self.may_share and has_content and not self.shared
+
+    def button(self, label: str, verb: Verb, argument: object = "") -> Button:
+        return Button(label, f"{self.id}:{verb}:{argument}", primary=verb is Verb.SHARE)
+
+
+def private_reply(answer: Answer) -> Reply:
+    check = answer.subject
+    sharing = [answer.button("Share in channel", Verb.SHARE)] if answer.offers_sharing else []
+    notes = ["You shared this in the channel."] if answer.shared else []
+    if isinstance(check, FallacyType):
+        return Reply(_name(check), [Card(_definition(check))], notes, sharing)
+
+    findings = check.result.findings
+    if not findings and check.result.skipped:
+        return Reply("Not checked: this does not look like English, and Fallax reads only English.")
+    if check.result.skipped_spans:
+        notes.append("The parts that are not in English were not checked.")
+    buttons = [*sharing, *_page_buttons(answer, check), *_sensitivity_buttons(answer, check)]
+    if not findings:
+        notes.append(f"Fallax misses some, and checks no facts. Sensitivity: {check.sensitivity}.")
+        return Reply("No fallacies found.", [], notes, buttons)
+
+    notes.append(_CAVEAT)
+    notes.append(
+        f"Sensitivity: {check.sensitivity}. A report saves the quote for whoever runs this bot."
+    )
+    headline = f"Found {_count(findings)}."
+    if left_out := len(findings) - len(check.page):
+        first, last = check.first + 1, check.first + len(check.page)
+        shown = f"{first} to {last}" if last > first else f"number {last}"
+        headline += f" Showing {shown}, with {left_out} left out."
+    return Reply(headline, [_card(answer, check, found) for found in check.page], notes, buttons)
+
+
+def public_reply(answer: Answer, sharer: str) -> Reply:
+    """The page on show, less its buttons and whatever the sharer has reported as wrong."""
+    check, sharer = answer.subject, clip(sharer, _NAME)
+    if isinstance(check, FallacyType):
+        return Reply(_name(check), [Card(_definition(check))], [f"Shared by {sharer}."])
+    findings = check.unreported(check.page)
+    headline = f"{sharer} shared {_count(findings)}."
+    if left_out := len(check.unreported(check.result.findings)) - len(findings):
+        headline += f" {left_out} more left out."
+    cards = [Card(_finding_lines(check, finding)) for finding in findings]
+    return Reply(headline, cards, [f"{_CAVEAT} Sensitivity: {check.sensitivity}."])
+
+
+def _card(answer: Answer, check: Check, finding: Finding) -> Card:
+    lines, buttons = _finding_lines(check, finding), []
+    if finding.cases:
+        label = "Hide similar case" if check.open_case == finding.start else "Similar case"
+        buttons.append(answer.button(label, Verb.CASE, finding.start))
+    if finding.start in check.reported:
+        lines.append(Line("Thank you.", label="Reported as wrong."))
+    else:
+        buttons.append(answer.button("Report as wrong", Verb.REPORT, finding.start))
+    return Card(lines, buttons)
+
+
+def _finding_lines(check: Check, finding: Finding) -> list[Line]:
+    name = _name(finding)
+    lines = [
+        Line(f"· {finding.confidence:.0%} sure", label=f"Possible {name[:1].lower()}{name[1:]}"),
+        _quotation(finding.quote, _QUOTE),
+        *_definition(finding),
+    ]
+    if check.open_case == finding.start and finding.cases:
+        case = finding.cases[0]
+        lines += [Line(label="A similar case:"), _quotation(case.text, _CASE)]
+        if case.counterargument:
+            lines.append(Line(clip(case.counterargument, _COUNTERARGUMENT), label="A fair reply:"))
+    return lines
+
+
+def _definition(fallacy: FallacyType | Finding) -> list[Line]:
+    return [
+        Line(clip(fallacy.explanation, _EXPLANATION)),
+        Line(clip(fallacy.question, _QUESTION), label="Ask:"),
+    ]
+
+
+def _page_buttons(answer: Answer, check: Check) -> list[Button]:
+    pages = {"Previous": check.first - _PAGE, "Next": check.first + _PAGE}
+    return [
+        answer.button(label, Verb.PAGE, first)
+        for label, first in pages.items()
+        if 0 <= first < len(check.result.findings)
+    ]
+
+
+def _sensitivity_buttons(answer: Answer, check: Check) -> list[Button]:
+    level, buttons = SENSITIVITIES.index(check.sensitivity), []
+    if level > 0 and check.result.findings:
+        buttons.append(answer.button("Only surer ones", Verb.RECHECK, level - 1))
+    if level + 1 < len(SENSITIVITIES):
+        buttons.append(answer.button("Look harder", Verb.RECHECK, level + 1))
+    return buttons
+
+
+def _quotation(text: str, room: int) -> Line:
+    return Line(f"“{clip(text, room)}”", quoted=True)
+
+
+def _name(fallacy: FallacyType | Finding) -> str:
+    return clip(fallacy.name, _NAME)
+
+
+def _count(findings: Sequence[Finding]) -> str:
+    return f"{len(findings)} possible {'fallacy' if len(findings) == 1 else 'fallacies'}"

@@ -1,0 +1,163 @@
+"""What the bot does with a request, on any platform."""
+
+import logging
+from collections.abc import Set
+from dataclasses import dataclass
+
+from fallax.schema import SENSITIVITIES, FallacyType, Sensitivity
+from fallax_bot import guide
+from fallax_bot.answers import Answer, Check, Verb, private_reply, public_reply
+from fallax_bot.backend import Backend
+from fallax_bot.chat import MAX_TEXT, Chat, CheckMessage, CheckText, LookUp, Press, Request, User
+from fallax_bot.errors import DeliveryError, RefusalError, ServerError
+from fallax_bot.limits import Allowance, Memory
+from fallax_bot.replies import Reply
+
+# Autocomplete cannot be deferred, so this leaves a second of Discord's three for the reply.
+_BRIEF_WAIT = 2
+_REMEMBERED_SECONDS = 30 * 60
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Policy:
+    sensitivity: Sensitivity
+    requests_per_minute: int
+    sharing: bool
+    no_sharing_in: Set[str]
+
+    def may_share(self, user: User) -> bool:
+        return self.sharing and user.may_post and self.no_sharing_in.isdisjoint(user.places)
+
+
+class Assistant:
+    def __init__(self, backend: Backend, policy: Policy) -> None:
+        self._backend, self._policy = backend, policy
+        self._allowance = Allowance(policy.requests_per_minute)
+        self._answers = Memory[Answer](_REMEMBERED_SECONDS, capacity=5_000)
+        self._deliveries = Memory[bool](_REMEMBERED_SECONDS, capacity=50_000)
+
+    async def probe_server(self) -> None:
+        """Only a warning, since the server may be starting alongside the bot."""
+        try:
+            await self._backend.fallacies(_BRIEF_WAIT)
+        except ServerError as error:
+            _log.warning(error.hint)
+
+    def is_repeat(self, delivery: str) -> bool:
+        if self._deliveries.get(delivery):
+            return True
+        self._deliveries.put(delivery, True)
+        return False
+
+    async def suggest(self, name: str) -> list[FallacyType]:
+        try:
+            return guide.matching(name, await self._backend.fallacies(_BRIEF_WAIT))
+        except ServerError:
+            # This runs for each keystroke. The command itself will say what is wrong.
+            return []
+
+    async def handle(self, chat: Chat, request: Request) -> None:
+        """Reply to a request that the platform has had its acknowledgement for."""
+        try:
+            await self._reply(chat, request)
+        except DeliveryError as error:
+            _log.warning("A reply was not delivered: %s", error)
+
+    async def _reply(self, chat: Chat, request: Request) -> None:
+        try:
+            reply = await self._decide(chat, request)
+        except RefusalError as error:
+            if isinstance(error, ServerError):
+                _log.warning(error.hint)
+            await chat.notify(Reply(str(error)))
+        except Exception:
+            _log.exception("A request failed.")
+            await chat.notify(Reply("Something went wrong in this bot. Tell whoever runs it."))
+        else:
+            await chat.answer(reply)
+
+    async def _decide(self, chat: Chat, request: Request) -> Reply:
+        user, policy = chat.user, self._policy
+        match request:
+            case CheckText(text) if text.strip().lower() in ("", "help"):
+                return guide.help_reply(chat.directions, policy.sensitivity, policy.may_share(user))
+            case CheckText(text, sensitivity):
+                return await self._check(user, text, sensitivity or policy.sensitivity)
+            case CheckMessage(text):
+                return await self._check(user, text, policy.sensitivity)
+            case LookUp(name):
+                return await self._look_up(user, name)
+            case Press(action):
+                return await self._press(chat, action)
+
+    async def _check(self, user: User, text: str, sensitivity: Sensitivity) -> Reply:
+        if not text.strip():
+            raise RefusalError(
+                "That message has no text to check. Fallax reads no images or files."
+            )
+        if len(text) > MAX_TEXT:
+            raise RefusalError(
+                f"That is {len(text):,} characters, and the limit is {MAX_TEXT:,}. "
+                "Paste a part of it after /fallacy."
+            )
+        # A client that cuts a message short can leave half of an emoji, which is not Unicode.
+        text = text.encode(errors="replace").decode()
+        with self._allowance.turn(user.id):
+            result = await self._backend.check(text, sensitivity)
+        return self._open(user, Check(text, sensitivity, result))
+
+    async def _look_up(self, user: User, name: str) -> Reply:
+        with self._allowance.turn(user.id):
+            known = await self._backend.fallacies()
+        matches = guide.matching(name, known)
+        if len(matches) == 1:
+            return self._open(user, matches[0])
+        return guide.list_reply(matches, known)
+
+    def _open(self, user: User, subject: Check | FallacyType) -> Reply:
+        answer = Answer(subject, self._policy.may_share(user))
+        self._answers.put(f"{user.id}:{answer.id}", answer)
+        return private_reply(answer)
+
+    async def _press(self, chat: Chat, action: str) -> Reply:
+        answer_id, verb, argument = action.split(":")
+        if not (answer := self._answers.get(f"{chat.user.id}:{answer_id}")):
+            raise RefusalError("That answer has expired. Ask again to get a fresh one.")
+        if verb == Verb.SHARE:
+            await self._share(chat, answer)
+        elif isinstance(check := answer.subject, Check):
+            await self._adjust(chat.user, check, Verb(verb), int(argument))
+            answer.shared &= verb not in (Verb.PAGE, Verb.RECHECK)
+        return private_reply(answer)
+
+    async def _adjust(self, user: User, check: Check, verb: Verb, number: int) -> None:
+        """A button may be pressed twice, or after the findings that it was made for are gone."""
+        match verb:
+            case Verb.CASE:
+                check.open_case = None if check.open_case == number else number
+            case Verb.PAGE if number < len(check.result.findings):
+                check.first = number
+            case Verb.RECHECK:
+                with self._allowance.turn(user.id):
+                    check.result = await self._backend.check(check.text, SENSITIVITIES[number])
+                check.sensitivity, check.first = SENSITIVITIES[number], 0
+            case Verb.REPORT:
+                for finding in check.unreported(check.result.findings):
+                    if finding.start == number:
+                        with self._allowance.turn(user.id):
+                            await self._backend.report(finding)
+                        check.reported.add(number)
+
+    async def _share(self, chat: Chat, answer: Answer) -> None:
+        answer.may_share = self._policy.may_share(chat.user)
+        if not answer.offers_sharing:
+            return
+        with self._allowance.turn(chat.user.id):
+            try:
+                await chat.publish(public_reply(answer, chat.user.name))
+            except DeliveryError as error:
+                _log.warning("An answer was not shared: %s", error)
+                raise RefusalError("That could not be posted in this channel.") from error
+        answer.shared = True
