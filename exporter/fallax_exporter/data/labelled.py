@@ -17,11 +17,10 @@ _QUIZ_PROMPT = re.compile(r"fallac|example of|what is this|which (type|of the)",
 _HANDLE = re.compile(r"\[user\d+\]:|@user|\.\.\.(?= @user)|https?://\S+")
 
 
-def read_rows(name: str, pattern: str, delimiter: str = ",") -> Iterator[dict[str, str]]:
-    quoting = csv.QUOTE_NONE if name == "argotario" else csv.QUOTE_MINIMAL
+def read_rows(name: str, pattern: str, **dialect: Any) -> Iterator[dict[str, str]]:
     for path in paths(name, pattern):
         with path.open(encoding="utf-8", newline="") as file:
-            yield from csv.DictReader(file, delimiter=delimiter, quoting=quoting, restval="")
+            yield from csv.DictReader(file, restval="", **dialect)
 
 
 def cocolofa_articles(split: Split) -> list[dict[str, Any]]:
@@ -92,7 +91,7 @@ def logic_climate(split: Split) -> Iterator[Example]:
 def argotario(split: Split) -> Iterator[Example]:
     """Only the rows where other players' votes confirmed the writer's label."""
     if split == "train":
-        for row in read_rows("argotario", "*.tsv", "\t"):
+        for row in read_rows("argotario", "*.tsv", delimiter="\t", quoting=csv.QUOTE_NONE):
             label = row["Intended Fallacy"]
             if label == row["Voted Fallacy"] and label in label_map("argotario"):
                 yield Example(row["Text"], label_map("argotario")[label], context=row["Topic"])

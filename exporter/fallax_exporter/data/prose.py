@@ -112,6 +112,6 @@ def change_my_view(split: Split) -> Iterator[Example]:
 def reddit_chatter(split: Split) -> Iterator[Example]:
     """Comments sampled beside the labelled ones. Nobody called them out, or checked them."""
     if split == "train":
-        rows = read_rows("reddit_fallacies", "*_negative-samples.csv", "\t")
+        rows = read_rows("reddit_fallacies", "*_negative-samples.csv", delimiter="\t")
         for text in dict.fromkeys(row["parent"] for row in rows):
             yield Example(text, unchecked=unchecked_by("reddit"))

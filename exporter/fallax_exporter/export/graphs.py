@@ -36,7 +36,7 @@ def export_encoder(model: PreTrainedModel, tokenizer: Tokenizer, folder: Path) -
     config = _UnpaddedEncoder(model.config, task="feature-extraction")
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         traced = Path(scratch) / "encoder.onnx"
-        export(model.eval(), config, traced, _OPSET, disable_dynamic_axes_fix=True)
+        export(model, config, traced, _OPSET, disable_dynamic_axes_fix=True)
         graphs = quantize(onnx.load(traced))
     save_sharded({f"encoder.{device}.onnx": g for device, g in graphs._asdict().items()}, folder)
 

@@ -129,4 +129,4 @@ class _Rewriter:
 def _outlier_rows(weight: Floats) -> np.ndarray:
     peaks = np.abs(weight).max(axis=1)
     largest = np.argsort(-peaks, kind="stable")[:_MOST_OUTLIER_ROWS]
-    return largest[peaks[largest] > _OUTLIER_RATIO * np.median(peaks)]
+    return np.extract(peaks[largest] > _OUTLIER_RATIO * np.median(peaks), largest)

@@ -21,7 +21,7 @@ def save_sharded(graphs: dict[str, onnx.ModelProto], folder: Path) -> None:
     """
     tensors = [tensor for model in graphs.values() for tensor in model.graph.initializer]
     blocks = {t.name: t.raw_data for t in tensors if len(t.raw_data) >= _SMALLEST_EXTERNAL}
-    places = {}
+    places: dict[str, tuple[str, int]] = {}
     for shard in _shards(blocks):
         content, offsets = bytearray(), []
         for name in shard:

@@ -17,7 +17,7 @@ _MILDEST_WEIGHT = 0.15
 
 
 def batch_loss(logits: Tensor, items: Sequence[Item]) -> Tensor:
-    odds = (logits - logits[:, :1]).split([len(item.sentences) for item in items])
+    odds = torch.split(logits - logits[:, :1], [len(item.sentences) for item in items])
     return torch.stack(
         [i.weight * _item_loss(o, i) for o, i in zip(odds, items, strict=True)]
     ).sum()

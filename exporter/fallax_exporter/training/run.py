@@ -134,5 +134,7 @@ class Run:
         for batch in batcher.batches(items, random.Random(0)):
             sound = batcher.logits(network, batch).softmax(-1)[:, 0]
             ordered += batch
-            soundness += [s.min().item() for s in sound.split([len(i.sentences) for i in batch])]
+            soundness += [
+                s.min().item() for s in torch.split(sound, [len(i.sentences) for i in batch])
+            ]
         return [ordered[number] for number in np.argsort(soundness, kind="stable")]

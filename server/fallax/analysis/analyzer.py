@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
 from fallax import bundle
 from fallax.analysis.cache import DigestCache
-from fallax.analysis.cases import CaseIndex, Neighbour, encode_cases
+from fallax.analysis.cases import Neighbour
 from fallax.analysis.model import Model
 from fallax.analysis.sessions import usable_cores
 from fallax.analysis.verdicts import confidence, find_verdicts
@@ -121,14 +120,7 @@ class Analyzer:
 
     def use_cases(self, cases: Sequence[Case]) -> None:
         """Replace the case base, in memory. Call it while no analysis is running."""
-        index, labels = self.model.cases, self.model.manifest.labels
-        if unknown := {case.label for case in cases}.difference(labels):
-            raise InputError(f"This model has no label {min(unknown)!r}.")
-        vectors = dict(zip(index.cases, index.vectors, strict=True))
-        new = [case for case in cases if case not in vectors]
-        vectors |= zip(new, encode_cases(self.model.retriever, new), strict=True)
-        stacked = np.array([vectors[case] for case in cases], np.float32)
-        self.model.cases = CaseIndex(cases, stacked.reshape(-1, *index.vectors.shape[1:]), labels)
+        self.model.use_cases(cases)
         self._cache = DigestCache(_CACHED_TEXTS)
 
     def warm_up(self) -> None:

@@ -18,6 +18,7 @@ _MAX_WORD_LENGTH = 200
 _WIDEST_WRAP = 160
 
 _LINE = re.compile(r"[^\r\n\u2028\u2029]+")
+_ZERO_WIDTH = "\ufeff\u200b"
 _ONE_LINE_BREAK = {"\n", "\r\n", "\r", "\u2028"}
 _LIST_ITEM = re.compile(r"(?:[-*•]|#+|\d{1,2}[.)])$")
 _WORD = re.compile(rf"\S{{1,{_MAX_WORD_LENGTH}}}")
@@ -80,7 +81,7 @@ def _words(text: str, start: int, end: int) -> Iterator[Passage]:
             stops = []
         for left, right in pairwise([match.start(), *stops, match.end()]):
             if plain := plain_form(text[left:right]):
-                yield Passage(left + (text[left] == "\ufeff"), right, plain)
+                yield Passage(right - len(text[left:right].lstrip(_ZERO_WIDTH)), right, plain)
 
 
 def _unwrap(lines: list[list[Passage]]) -> Iterator[list[Passage]]:

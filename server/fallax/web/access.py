@@ -57,7 +57,7 @@ async def require_admin(connection: Connection, _: BaseRouteHandler) -> None:
 
 async def _authenticate(connection: Connection) -> Key:
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
-    key: Key | None = await to_thread.run_sync(connection.app.state.keys.find, secret.strip())
+    key: Key | None = await to_thread.run_sync(connection.app.state.key_store.find, secret.strip())
     if scheme.lower() != "bearer" or key is None:
         raise NotAuthorizedException(
             "The key is wrong or revoked."

@@ -44,12 +44,12 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
             "Other machines could reach this server, so it needs keys, and there are none. "
             "Make one with `fallax keys create NAME`."
         )
-    folders = [bundle.find_bundle(model) for model in (*bundle.shipped_models(), *bundles)]
+    folders = [*map(bundle.find_bundle, bundle.shipped_models()), *map(bundle.find_bundle, bundles)]
     by_name = {bundle.read_manifest(folder).name: folder for folder in folders}
     analyzers = {name: Analyzer(folder, settings.device) for name, folder in by_name.items()}
     for analyzer in analyzers.values():
         analyzer.warm_up()
-    state = {"analyzers": analyzers, "keys": keys, "reports": ReportStore(engine)}
+    state = {"analyzers": analyzers, "key_store": keys, "reports": ReportStore(engine)}
     return Litestar(
         [
             routes.health,

@@ -31,6 +31,8 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     elif isinstance(error, FallaxError):
         status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
         detail = str(error)
+    elif isinstance(error, RecursionError):
+        status, detail = 400, "The JSON is nested too deeply."
     else:
         status, detail = 500, "The server failed. Its log says where."
         # The exception's message is left out, since it may quote a reader's text.
