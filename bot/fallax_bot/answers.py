@@ -13,6 +13,11 @@ _PAGE = 3
 _NAME, _QUOTE, _EXPLANATION, _QUESTION, _CASE, _COUNTERARGUMENT = 50, 440, 240, 140, 300, 200
 
 _CAVEAT = "Fallax can be wrong, and a weak argument can have a true conclusion."
+_NOTHING_FOUND: dict[Sensitivity, str] = {
+    "strict": "No clear fallacies found.",
+    "balanced": "No fallacies found.",
+    "eager": "No fallacies found, even when looking hard.",
+}
 
 
 class Verb(StrEnum):
@@ -75,13 +80,11 @@ def private_reply(answer: Answer) -> Reply:
         notes.append("The parts that are not in English were not checked.")
     buttons = [*sharing, *_page_buttons(answer, check), *_sensitivity_buttons(answer, check)]
     if not findings:
-        notes.append(f"Fallax misses some, and checks no facts. Sensitivity: {check.sensitivity}.")
-        return Reply("No fallacies found.", [], notes, buttons)
+        notes.append(f"Fallax can miss fallacies, and does not check facts. {_setting(check)}")
+        return Reply(_NOTHING_FOUND[check.sensitivity], [], notes, buttons)
 
     notes.append(_CAVEAT)
-    notes.append(
-        f"Sensitivity: {check.sensitivity}. A report saves the quote for whoever runs this bot."
-    )
+    notes.append(f"{_setting(check)} A report saves the quote for whoever runs this bot.")
     headline = f"Found {_count(findings)}."
     if left_out := len(findings) - len(check.page):
         first, last = check.first + 1, check.first + len(check.page)
@@ -100,7 +103,7 @@ def public_reply(answer: Answer, sharer: str) -> Reply:
     if left_out := len(check.unreported(check.result.findings)) - len(findings):
         headline += f" {left_out} more left out."
     cards = [Card(_finding_lines(check, finding)) for finding in findings]
-    return Reply(headline, cards, [f"{_CAVEAT} Sensitivity: {check.sensitivity}."])
+    return Reply(headline, cards, [f"{_CAVEAT} {_setting(check)}"])
 
 
 def _card(answer: Answer, check: Check, finding: Finding) -> Card:
@@ -153,6 +156,11 @@ def _sensitivity_buttons(answer: Answer, check: Check) -> list[Button]:
     if level + 1 < len(SENSITIVITIES):
         buttons.append(answer.button("Look harder", Verb.RECHECK, level + 1))
     return buttons
+
+
+def _setting(check: Check) -> str:
+    warning = ", which makes more mistakes" if check.sensitivity == "eager" and check.page else ""
+    return f"Sensitivity: {check.sensitivity}{warning}."
 
 
 def _quotation(text: str, room: int) -> Line:

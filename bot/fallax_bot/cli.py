@@ -134,15 +134,22 @@ def _serve(
     policy = Policy(sensitivity, rate, sharing, frozenset[str]().union(*no_sharing_in))
 
     async def serve() -> None:
+        _cancel_on_sigterm()
         async with aclosing(Backend(url, key, model, timeout)) as backend:
             assistant = Assistant(backend, policy)
             await assistant.probe_server()
             await platform(assistant, token, click.echo)
 
     start_logging([token, key] if key else [token])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt, asyncio.CancelledError):
         asyncio.run(serve())
+
+
+def _cancel_on_sigterm() -> None:
+    """`loop.add_signal_handler` would do this, but Windows lacks it."""
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
 
 
 def _secret(variable: str) -> str:
