@@ -24,7 +24,7 @@ LAY_OVER = """(source) => {
 }"""
 
 
-def article(browser: Browser, scheme: Literal["light", "dark"], card_on: int) -> None:
+def article(browser: Browser, scheme: Literal["light", "dark"]) -> None:
     page = open_html(browser, ARTICLE.read_text("utf-8"))
     page.emulate_media(color_scheme=scheme)
     panel = browser.settled_panel(page)
@@ -33,7 +33,7 @@ def article(browser: Browser, scheme: Literal["light", "dark"], card_on: int) ->
     image = base64.b64encode(panel.locator("body").screenshot()).decode()
     panel.close()
     page.evaluate(LAY_OVER, f"data:image/png;base64,{image}")
-    page.mouse.click(*point_in_mark(page, marks(page)[card_on]))
+    page.mouse.click(*point_in_mark(page, marks(page)[-1]))
     page.wait_for_timeout(FADE_IN_MS)
     page.screenshot(path=IMAGES / f"extension-{scheme}.png")
     page.close()
@@ -47,7 +47,7 @@ def options(browser: Browser) -> None:
 
 
 if __name__ == "__main__":
-    with running_stack("--force-device-scale-factor=2", "--window-size=1220,900") as browser:
-        article(browser, "light", card_on=0)
-        article(browser, "dark", card_on=-1)
+    with running_stack("--force-device-scale-factor=2", "--window-size=1180,960") as browser:
+        article(browser, "light")
+        article(browser, "dark")
         options(browser)

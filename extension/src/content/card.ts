@@ -1,9 +1,9 @@
 import { type CardActions, cardView } from "./card-view";
 import { boxesOf, type Mark } from "./mark";
 import { Overlay } from "./overlay";
+import { placeCard } from "./placement";
 
-const MARGIN = 8;
-const SHORTEST = 200;
+const BORDERS = 2;
 
 /** Explains one mark. Opened by hovering, it takes no focus; pinned, it has it until closed. */
 export class Card {
@@ -94,24 +94,13 @@ export class Card {
   private place(): void {
     if (!this.mark) return;
     const { box } = this.overlay;
-    const lines = boxesOf(this.mark);
-    const top = lines[0]?.top ?? 0;
-    const bottom = lines.at(-1)?.bottom ?? 0;
-    const left = Math.min(...lines.map((line) => line.left));
-    // A page's zoom scales the lengths set here, but not those measured.
+    // A page's zoom scales the lengths set here, but not those of the lines.
     const zoom = box.currentCSSZoom;
-    const wanted = (box.scrollHeight + 2) * zoom;
-    const below = innerHeight - bottom - 2 * MARGIN;
-    const above = top - 2 * MARGIN;
-    const goesBelow = wanted <= below || below >= above;
-    const room = Math.min(Math.max(goesBelow ? below : above, SHORTEST), innerHeight - 2 * MARGIN);
-    const height = Math.min(wanted, room);
-    const y = goesBelow ? bottom + MARGIN : top - MARGIN - height;
-    // The right-hand margin allows for a scroll bar.
-    const x = Math.min(left, innerWidth - box.offsetWidth * zoom - 3 * MARGIN);
-    box.style.maxHeight = `${room / zoom}px`;
-    box.style.top = `${Math.max(MARGIN, Math.min(y, innerHeight - height - MARGIN)) / zoom}px`;
-    box.style.left = `${Math.max(MARGIN, x) / zoom}px`;
+    const size = { width: box.offsetWidth * zoom, height: (box.scrollHeight + BORDERS) * zoom };
+    const place = placeCard(boxesOf(this.mark), size, { width: innerWidth, height: innerHeight });
+    for (const name of ["left", "top", "maxHeight"] as const) {
+      box.style[name] = `${place[name] / zoom}px`;
+    }
   }
 }
 

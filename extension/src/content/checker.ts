@@ -10,6 +10,8 @@ import { inSlices, type Work } from "./slices";
 const BATCH_CHARACTERS = 3_000;
 const BATCH_TEXTS = 48;
 const ATTEMPTS = 3;
+// A name or a caption seldom holds an argument, so it waits for everything else.
+const FRAGMENT_WORDS = 3;
 
 interface Waiting {
   passage: Passage;
@@ -74,7 +76,8 @@ export class Checker {
     const probe = new Range();
     for (const [index, passage] of passages.entries()) {
       if (!this.isUnchecked(passage)) continue;
-      const distance = distanceFromScreen(passage, probe);
+      const isFragment = passage.words <= FRAGMENT_WORDS;
+      const distance = isFragment ? Number.MAX_SAFE_INTEGER : distanceFromScreen(passage, probe);
       if (distance < (nearest.get(passage.text)?.distance ?? Number.POSITIVE_INFINITY)) {
         nearest.set(passage.text, { passage, index, distance });
       }

@@ -13,18 +13,20 @@ export interface Filter {
 const NOT_PROSE = `
   nav, [role=navigation], [role=menu], [role=menubar], [role=tablist], [role=toolbar],
   search, [role=search], [role=contentinfo], footer:not(:is(article, main, section, li) *),
-  pre, code, kbd, samp, math, rt, .cm-editor, .CodeMirror, .monaco-editor,
+  pre, math, rt, .cm-editor, .CodeMirror, .monaco-editor,
   button, label, output, [role=textbox], [role=combobox], [role=listbox],
   [contenteditable]:not([contenteditable=false]), [aria-hidden=true]`;
 
-const FEWEST_WORDS = 3;
+const CODE = new Set(["code", "kbd", "samp"]);
 
 export const wholePage: Filter = {
-  // A form's field named "matches" would shadow the method.
-  skips: (element) =>
-    Element.prototype.matches.call(element, NOT_PROSE) || document.designMode === "on",
+  skips: (element, isBlock) =>
+    // A form's field named "matches" would shadow the method.
+    Element.prototype.matches.call(element, NOT_PROSE) ||
+    (CODE.has(element.localName) && (isBlock || !isOneWord(element))) ||
+    document.designMode === "on",
   span: (node) => ({ start: 0, end: node.length }),
-  keeps: (passage) => passage.words >= FEWEST_WORDS && (passage.prose || !isAllLinks(passage)),
+  keeps: ({ prose, text, pieces }) => (prose || !pieces[0]?.setting.inMenu) && /\p{L}/u.test(text),
 };
 
 /** A quick first pass. What lies above the screen is kept, as it may be the context. */
@@ -48,9 +50,7 @@ export function within(range: Range): Filter {
   };
 }
 
-/** Many menus are not marked as navigation. */
-function isAllLinks({ pieces, raw }: Passage): boolean {
-  return pieces.every(
-    ({ setting, start, end }) => setting.linked || !/\p{L}/u.test(raw.slice(start, end)),
-  );
+/** A single term is part of its sentence, which would not make sense without it. */
+function isOneWord({ textContent, parentNode }: Element): boolean {
+  return /^\S{1,30}$/.test(textContent) && parentNode?.textContent?.trim() !== textContent;
 }

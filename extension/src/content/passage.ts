@@ -9,7 +9,8 @@ export interface Setting {
   /** The comments, articles or list items that hold it, outermost first. */
   posts: readonly Element[];
   quoted: boolean;
-  linked: boolean;
+  /** In something that looks like a menu, though it is not marked as navigation. */
+  inMenu: boolean;
 }
 
 /** Part of a text node. Its span is its place in the passage's `raw`. */

@@ -6,6 +6,8 @@ import { hidesOwnText, isHidden, isWindowShown } from "./visibility";
 const POST = `article, li, [role=article], [role=comment], [itemtype$="/Comment"], .comment,
   shreddit-comment`;
 
+const MENU_NAME = /(^|[\s_-])(nav|navbar|navigation|menu|breadcrumbs?|footer|share|toolbar)(\s|$)/i;
+
 /** Walks the page as it is rendered, and remembers each block until told that it changed. */
 export class Reader {
   private readonly known = new WeakMap<Node, Passage[]>();
@@ -26,7 +28,7 @@ export class Reader {
     const root = document.documentElement;
     const out = new PassageBuilder(this.filter.keeps);
     if (root && isWindowShown()) {
-      const setting = { block: root, posts: [], quoted: false, linked: false };
+      const setting = { block: root, posts: [], quoted: false, inMenu: false };
       yield* this.readElement(root, setting, false, out);
     }
     return out.passages;
@@ -101,8 +103,13 @@ function settingOf(element: Element, isBlock: boolean, outer: Setting): Setting 
     block: isBlock ? element : outer.block,
     posts: isPost ? [...outer.posts, element] : outer.posts,
     quoted: outer.quoted || name === "blockquote" || name === "q",
-    linked: outer.linked || (name === "a" && element.hasAttribute("href")),
+    inMenu: outer.inMenu || looksLikeMenu(element),
   };
+}
+
+function looksLikeMenu(element: Element): boolean {
+  if (element.localName === "html" || element.localName === "body") return false;
+  return MENU_NAME.test(`${element.id} ${element.className}`);
 }
 
 function renderedChildren(element: Element): Node[] {

@@ -138,7 +138,9 @@ export class Session {
     for (const passage of this.passages) {
       const result = this.checker.resultFor(passage);
       if (!result) continue;
-      tally[result.skipped ? "foreignWords" : "englishWords"] += passage.words;
+      if (result.skipped) tally.foreignWords += passage.words;
+      // A label is too short for the server to tell its language.
+      else if (passage.prose) tally.englishWords += passage.words;
       for (const mark of this.marksIn(passage)) {
         if (this.choices.isMuted(mark.finding)) tally.muted++;
         else if (!this.choices.isDismissed(mark.finding)) marks.set(mark.id, mark);

@@ -130,7 +130,7 @@ function row(entry: Entry, jump: () => void): HTMLElement {
     "span",
     { class: "heading" },
     el("strong", {}, words.possible(entry.name)),
-    entry.quoted && el("span", { class: "tag" }, "Quoted speech"),
+    entry.quoted && el("span", { class: "tag" }, "Quoted"),
     el("span", { class: "soft" }, `${words.percent(entry.confidence)} sure`),
   );
   const quote = el("span", { class: "quote" }, entry.quote);

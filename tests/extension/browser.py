@@ -1,0 +1,149 @@
+"""Drive the built extension in Chromium as a reader does.
+
+The benchmark and the screenshot script use this too, so it is typed and stands alone.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.sync_api import BrowserContext, Frame, Page, Playwright
+
+T = TypeVar("T")
+
+DIST = Path(__file__).parents[2] / "extension/dist"
+DEFAULT_SERVER = "127.0.0.1:8377"
+PATIENCE_SECONDS = 12
+
+# Playwright ignores a toolbar popup unless this is set before it starts.
+os.environ["PW_CHROMIUM_ATTACH_TO_OTHER"] = "1"
+
+_IS_SETTLED = """() => document.getElementById("headline")?.textContent.match(/^(?!Reading)/)
+    && !document.getElementById("note").textContent.startsWith("Still reading")"""
+
+
+class Browser:
+    def __init__(self, context: BrowserContext) -> None:
+        self.context = context
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        assert context.browser
+        self._cdp = context.browser.new_browser_cdp_session()
+        # A tab of the extension's own, from which to call its APIs.
+        self.control = context.pages[0]
+        self.id = self.load_extension()
+        self.control.goto(self.url("manifest.json"))
+
+    def load_extension(self) -> str:
+        """Loading it again is an update."""
+        return str(self._cdp.send("Extensions.loadUnpacked", {"path": str(DIST / "chrome")})["id"])
+
+    def url(self, path: str) -> str:
+        return f"chrome-extension://{self.id}/{path}"
+
+    def open(self, url: str) -> Page:
+        page = self.context.new_page()
+        page.goto(url)
+        return page
+
+    def until(self, condition: Callable[[], T | None]) -> T:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (value := condition()):
+            if time.monotonic() > deadline:
+                raise TimeoutError("The condition never held.")
+            self.control.wait_for_timeout(50)
+        return value
+
+    def own_page(self, path: str) -> Page:
+        """Wait for the extension to open one of its pages."""
+        url = self.url(path)
+        return self.until(lambda: next((p for p in self.context.pages if p.url == url), None))
+
+    def toolbar_button(self, page: Page) -> Callable[[], object]:
+        """Calling the result is a real click: it grants activeTab and opens the panel."""
+        page.bring_to_front()
+        tabs = self._cdp.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
+        target = next(tab["targetId"] for tab in tabs if tab["url"] == page.url)
+        return lambda: self._cdp.send(
+            "Extensions.triggerAction", {"id": self.id, "targetId": target}
+        )
+
+    def open_panel(self, page: Page) -> Page:
+        self.toolbar_button(page)()
+        return self.own_page("panel.html")
+
+    def settled_panel(self, page: Page | None = None) -> Page:
+        """The panel, once its scan is done. With a page, it is opened first."""
+        panel = self.open_panel(page) if page else self.own_page("panel.html")
+        self.until(lambda: panel.evaluate(_IS_SETTLED))
+        return panel
+
+    def scan(self, page: Page) -> None:
+        self.settled_panel(page).close()
+
+    def on_tab(self, page: Page, expression: str) -> Any:
+        """Evaluate extension API calls, in which `tab` is the page's tab."""
+        page.bring_to_front()
+        return self.control.evaluate(
+            f"chrome.tabs.query({{active: true}}).then(([tab]) => {expression})"
+        )
+
+    def badge(self, page: Page) -> str:
+        return str(self.on_tab(page, "chrome.action.getBadgeText({tabId: tab.id})"))
+
+    def configure(self, **settings: object) -> None:
+        self.control.evaluate("settings => chrome.storage.local.set(settings)", settings)
+
+
+@contextmanager
+def running_browser(
+    playwright: Playwright, program: str, profile: Path, server_url: str, *flags: str
+) -> Iterator[Browser]:
+    """Only loopback can be reached. Any *.test name is loopback, but needs its own permission.
+
+    The extension's default address leads to `server_url`, so it runs with no configuration.
+    """
+    rules = [
+        f"MAP {DEFAULT_SERVER} {urlsplit(server_url).netloc}",
+        *(f"MAP {host} 127.0.0.1" for host in ("*.test", "localhost", "127.0.0.1")),
+        "MAP * ~NOTFOUND",
+    ]
+    with playwright.chromium.launch_persistent_context(
+        profile,
+        executable_path=program,
+        ignore_default_args=["--disable-extensions"],
+        args=[
+            "--enable-unsafe-extension-debugging",
+            "--no-proxy-server",
+            f"--host-resolver-rules={','.join(rules)}",
+            "--window-size=1280,900",
+            *flags,
+        ],
+        # A fixed viewport would be forced on the panel as well.
+        no_viewport=True,
+    ) as context:
+        yield Browser(context)
+
+
+def marks(frame: Page | Frame, name: str = "fallax") -> list[str]:
+    """The text of each highlighted range."""
+    texts: list[str] = frame.evaluate(
+        "name => Array.from(CSS.highlights.get(name) ?? [], String)", name
+    )
+    return texts
+
+
+def point_in_mark(page: Page, text: str) -> tuple[float, float]:
+    """The middle of the first line of the highlight that holds `text`."""
+    x, y = page.evaluate(
+        """text => {
+            const ranges = [...CSS.highlights.values()].flatMap((highlight) => [...highlight]);
+            const [box] = ranges.find((range) => String(range).includes(text)).getClientRects();
+            return [box.x + box.width / 2, box.y + box.height / 2];
+        }""",
+        text,
+    )
+    return x, y

@@ -1,0 +1,105 @@
+import socket
+
+import httpx
+import pytest
+from extension.browser import DIST, point_in_mark, running_browser
+from extension.overlay import Overlay
+from extension.servers import Relay, Site, serving
+from playwright.sync_api import sync_playwright
+from samples import FALLACY
+from support import require_program, unavailable
+
+
+@pytest.fixture(scope="package", autouse=True)
+def built():
+    if not DIST.is_dir():
+        unavailable("needs the built extension: run `make extension`")
+
+
+@pytest.fixture(scope="package")
+def site(built):
+    site = Site()
+    with serving(site.respond) as site.port:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def shared_relay(built, server):
+    with httpx.Client(base_url=server.url, timeout=None, trust_env=False) as client:
+        relay = Relay(client)
+        with serving(relay.respond) as relay.port:
+            yield relay
+
+
+@pytest.fixture
+def relay(shared_relay):
+    shared_relay.reset()
+    yield shared_relay
+    shared_relay.flowing.set()
+
+
+@pytest.fixture
+def closed_port():
+    """Held, so that nothing else can listen on it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+@pytest.fixture(scope="package")
+def launch(shared_relay):
+    program = require_program("chromium", "chromium-browser", package="chromium")
+    url = f"http://127.0.0.1:{shared_relay.port}"
+    with sync_playwright() as playwright:
+        yield lambda profile: running_browser(playwright, program, profile, url)
+
+
+@pytest.fixture(scope="package")
+def shared_browser(launch, tmp_path_factory):
+    with launch(tmp_path_factory.mktemp("profile")) as browser:
+        browser.own_page("welcome.html").close()
+        yield browser
+
+
+@pytest.fixture
+def browser(shared_browser, relay):
+    yield shared_browser
+    for page in shared_browser.context.pages:
+        if page is not shared_browser.control:
+            page.close()
+    shared_browser.control.evaluate("chrome.storage.local.clear()")
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open a page with this body. An uncaught error in it fails the test."""
+    errors = []
+
+    def visit(body, **options):
+        page = browser.open(site.add(body, **options))
+        page.on("pageerror", lambda error: errors.append(error))
+        return page
+
+    yield visit
+    assert errors == []
+
+
+@pytest.fixture
+def scanned(browser, visit):
+    def scanned(body, **options):
+        page = visit(body, **options)
+        browser.scan(page)
+        return page
+
+    return scanned
+
+
+@pytest.fixture
+def open_card(browser):
+    def open_card(page, text=FALLACY):
+        page.mouse.click(*point_in_mark(page, text))
+        overlay = Overlay(browser, page)
+        overlay.wait_for_card()
+        return overlay
+
+    return open_card

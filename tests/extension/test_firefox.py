@@ -1,0 +1,50 @@
+from extension.browser import DIST
+from extension.firefox import ADDON_ID, running_firefox, until
+from samples import FALLACIES, FALLACY
+from support import require_program
+
+POPULARITY = FALLACIES["appeal_to_popularity"]
+
+EXTENSION = f"const {{ extension }} = WebExtensionPolicy.getByID('{ADDON_ID}');"
+ALLOW_THE_SERVER = f"""{EXTENSION}
+    const {{ ExtensionPermissions }} =
+        ChromeUtils.importESModule("resource://gre/modules/ExtensionPermissions.sys.mjs");
+    return ExtensionPermissions.add(
+        extension.id, {{ permissions: [], origins: ["*://fallax.test/*"] }}, extension);"""
+CLICK_THE_TOOLBAR = f"""{EXTENSION}
+    const {{ ExtensionParent }} =
+        ChromeUtils.importESModule("resource://gre/modules/ExtensionParent.sys.mjs");
+    ExtensionParent.apiManager.global.browserActionFor(extension).triggerAction(window);"""
+BUTTON = "document.querySelector(`toolbarbutton[data-extensionid='fallax@fallax'][badged]`)"
+RANGES = "[...CSS.highlights.get('fallax') ?? []]"
+
+
+def test_firefox_scans_with_a_plain_http_server_set_by_policy(tmp_path, site, relay, closed_port):
+    program = require_program("firefox-esr", "firefox", package="firefox-esr")
+    policy = {"server": f"http://fallax.test:{relay.port}"}
+    url = site.add(
+        f"""<p>{FALLACY}</p>
+        <div id=reply><template shadowrootmode=open><p>{POPULARITY}</p></template></div>
+        <iframe srcdoc='{FALLACY}'></iframe>""",
+        headers={"content-security-policy": "default-src 'none'"},
+    )
+    with running_firefox(program, tmp_path, closed_port, policy) as firefox:
+        firefox.send("Addon:Install", path=str(DIST / "fallax-firefox.zip"), temporary=True)
+        until(lambda: len(firefox.send("WebDriver:GetWindowHandles")) == 2)
+        firefox.run(ALLOW_THE_SERVER, context="chrome")
+        firefox.send(
+            "WebDriver:SwitchToWindow", handle=firefox.send("WebDriver:GetWindowHandles")[0]
+        )
+        firefox.send("WebDriver:Navigate", url=url)
+        firefox.run(CLICK_THE_TOOLBAR, context="chrome")
+
+        until(
+            lambda: firefox.run(f"return {BUTTON}.getAttribute('badge')", context="chrome") == "3"
+        )
+        assert firefox.run(f"return {RANGES}.map(String)") == [FALLACY, POPULARITY]
+        sheets = "return [document, reply.shadowRoot].map((root) => root.adoptedStyleSheets.length)"
+        assert firefox.run(sheets) == [1, 1]
+
+        box = firefox.run(f"return {RANGES}[0].getClientRects()[0].toJSON()")
+        firefox.click(box["x"] + 20, box["y"] + 8)
+        assert until(lambda: firefox.run("return document.activeElement.matches('html > div')"))
