@@ -73,8 +73,13 @@ def longest_task_ms(browser: Browser) -> tuple[int, float]:
     page.evaluate("console.timeStamp('main thread')")
     browser.scan(page)
     events = json.loads(chromium.stop_tracing())["traceEvents"]
-    [thread] = {(e["pid"], e["tid"]) for e in events if e["name"] == "TimeStamp"}
-    tasks = (e for e in events if e["name"] == "RunTask" and (e["pid"], e["tid"]) == thread)
+    [stamp] = (event for event in events if event["name"] == "TimeStamp")
+    tasks = (
+        event
+        for event in events
+        if (event["name"], event["pid"], event["tid"]) == ("RunTask", stamp["pid"], stamp["tid"])
+        and event["ts"] > stamp["ts"]
+    )
     return nodes, max(task.get("dur", 0) for task in tasks) / 1000
 
 

@@ -12,7 +12,7 @@ const common = {
   version: project.version,
   description: project.description,
   icons,
-  action: { default_title: "Fallax", default_icon: icons, default_popup: "panel.html" },
+  action: { default_title: "Fallax", default_icon: icons },
   options_ui: { page: "options.html", open_in_tab: true },
   commands: { _execute_action: { suggested_key: { default: "Alt+Shift+F" } } },
   permissions: ["activeTab", "contextMenus", "scripting", "storage"],

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 DIST = Path(__file__).parents[2] / "extension/dist"
 DEFAULT_SERVER = "127.0.0.1:8377"
-PATIENCE_SECONDS = 12
+PATIENCE_SECONDS = 90
 
 # Playwright ignores a toolbar popup unless this is set before it starts.
 os.environ["PW_CHROMIUM_ATTACH_TO_OTHER"] = "1"

@@ -37,7 +37,7 @@ def serving(respond):
 
 
 def mark_the_last_words(text, findings):
-    """An edit for the relay, so that offsets are tried on texts in which the model finds nothing."""
+    """An edit for the relay, which tries offsets on texts in which the model finds nothing."""
     quote = " ".join(text.split(" ")[-6:]).lstrip()
     place = {"start": len(text) - len(quote), "end": len(text), "quote": quote}
     wording = dict.fromkeys(("fallacy", "name", "explanation", "question"), "test")

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import httpx
 import pytest
-from extension.browser import marks, point_in_mark
-from extension.overlay import Overlay
 from markdown_it import MarkdownIt
 from samples import FALLACIES, FALLACY, PLAIN
+
+from extension.browser import marks, point_in_mark
+from extension.overlay import Overlay
 
 POPULARITY = FALLACIES["appeal_to_popularity"]
 GAP = "<div style='height: 2000px'></div>"

@@ -1,14 +1,24 @@
 """Pages that change under the scan, and a browser that does."""
 
+import pytest
+from samples import FALLACIES, FALLACY, PLAIN, RECIPE
+
 from extension.browser import marks
 from extension.overlay import Overlay
-from samples import FALLACIES, FALLACY, PLAIN, RECIPE
 
 POPULARITY = FALLACIES["appeal_to_popularity"]
 
 
 def append_paragraph(page, text):
     page.evaluate("text => document.body.insertAdjacentHTML('beforeend', `<p>${text}`)", text)
+
+
+def is_painted(element):
+    marked = element.screenshot()
+    element.evaluate("() => { kept = CSS.highlights.get('fallax'); CSS.highlights.clear() }")
+    plain = element.screenshot()
+    element.evaluate("() => { CSS.highlights.set('fallax', kept) }")
+    return marked != plain
 
 
 def test_a_page_that_renders_itself_keeps_its_nodes(browser, visit, relay):
@@ -72,9 +82,16 @@ def test_late_shadow_roots_are_visibly_marked(browser, scanned):
         FALLACY,
     )
     browser.until(lambda: marks(page) == [FALLACY])
-    marked = page.locator("more-replies p").screenshot()
-    page.evaluate("CSS.highlights.clear()")
-    assert page.locator("more-replies p").screenshot() != marked
+    assert is_painted(page.locator("more-replies p"))
+
+
+def test_marks_on_a_large_page_are_painted_wherever_the_reader_goes(browser, scanned):
+    page = scanned(f"{'<p><b></b><br></p>' * 2000}<p id=last>{FALLACY}</p>")
+    last = page.locator("#last")
+    last.scroll_into_view_if_needed()
+    browser.until(lambda: is_painted(last))
+    page.evaluate("document.body.prepend(document.createElement('hr'))")
+    browser.until(lambda: is_painted(last))
 
 
 def test_scrolling_sends_each_paragraph_once(browser, scanned, relay):
@@ -102,6 +119,18 @@ def test_frames_are_scanned_as_they_come_change_and_go(browser, scanned, site):
     browser.until(lambda: browser.badge(page) == "2")
     page.evaluate("inner.remove()")
     browser.until(lambda: browser.badge(page) == "0")
+
+
+@pytest.mark.parametrize("fill", ["late.src = url", "late.contentDocument.write(`<p>${text}`)"])
+def test_a_frame_that_starts_empty_is_marked_once_filled(browser, scanned, site, fill):
+    page = scanned("<iframe id=late width=600 height=500></iframe>")
+    frame = page.frames[1]
+    browser.until(lambda: frame.evaluate("CSS.highlights.size"))
+    page.evaluate(f"([url, text]) => {{ {fill} }}", [site.add(f"<p>{FALLACY}"), FALLACY])
+    browser.until(lambda: browser.badge(page) == "1")
+    assert is_painted(frame.locator("p"))
+    frame.locator("p").click(position={"x": 30, "y": 10})
+    browser.until(lambda: frame.evaluate("document.activeElement.matches('html > div')"))
 
 
 def test_another_sites_frame_is_read_only_with_permission(browser, visit, site, relay):

@@ -1,7 +1,8 @@
-from extension.browser import DIST
-from extension.firefox import ADDON_ID, running_firefox, until
 from samples import FALLACIES, FALLACY
 from support import require_program
+
+from extension.browser import DIST
+from extension.firefox import ADDON_ID, running_firefox, until
 
 POPULARITY = FALLACIES["appeal_to_popularity"]
 
@@ -16,6 +17,8 @@ CLICK_THE_TOOLBAR = f"""{EXTENSION}
         ChromeUtils.importESModule("resource://gre/modules/ExtensionParent.sys.mjs");
     ExtensionParent.apiManager.global.browserActionFor(extension).triggerAction(window);"""
 BUTTON = "document.querySelector(`toolbarbutton[data-extensionid='fallax@fallax'][badged]`)"
+OPEN_PANELS = """return [...document.querySelectorAll("browser.webextension-popup-browser")]
+    .map((panel) => panel.contentTitle).filter(Boolean)"""
 RANGES = "[...CSS.highlights.get('fallax') ?? []]"
 
 
@@ -41,6 +44,7 @@ def test_firefox_scans_with_a_plain_http_server_set_by_policy(tmp_path, site, re
         until(
             lambda: firefox.run(f"return {BUTTON}.getAttribute('badge')", context="chrome") == "3"
         )
+        assert until(lambda: firefox.run(OPEN_PANELS, context="chrome")) == ["Fallax"]
         assert firefox.run(f"return {RANGES}.map(String)") == [FALLACY, POPULARITY]
         sheets = "return [document, reply.shadowRoot].map((root) => root.adoptedStyleSheets.length)"
         assert firefox.run(sheets) == [1, 1]

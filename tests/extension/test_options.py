@@ -1,8 +1,9 @@
 import pytest
-from extension.browser import marks
-from extension.servers import serving
 from playwright.sync_api import expect
 from samples import FALLACY
+
+from extension.browser import PATIENCE_SECONDS, marks
+from extension.servers import serving
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def connect(options, address, key=""):
 
 
 def wait_for_status(options, text):
-    expect(options.get_by_role("status")).to_contain_text(text, timeout=30_000)
+    expect(options.get_by_role("status")).to_contain_text(text, timeout=PATIENCE_SECONDS * 1000)
 
 
 def test_the_first_run_page_says_how_to_start_and_names_the_server(browser):

@@ -1,8 +1,9 @@
 """What is read, what goes with it, and where the marks land."""
 
+from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
+
 from extension.browser import marks
 from extension.servers import mark_the_last_words
-from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
 
 POPULARITY = FALLACIES["appeal_to_popularity"]
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import lxml.html
 import pytest
+
 from extension.browser import marks
 from extension.servers import mark_the_last_words
 

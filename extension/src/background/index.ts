@@ -1,9 +1,12 @@
 import type { Request } from "../shared/messages";
-import { start, tell } from "../shared/tabs";
+import { hostOf } from "../shared/sites";
+import { scanTab, start, tell } from "../shared/tabs";
 import { PROTECTED_PAGE } from "../shared/wording";
 import { registerAlwaysOnSites } from "./always-on";
 import { showProblem } from "./badge";
 import { answer } from "./requests";
+
+const HEAD_START_MS = 80;
 
 // Content scripts share a process with the page, so they are kept from the key. Firefox cannot.
 if (BROWSER === "chrome") chrome.storage.local.setAccessLevel({ accessLevel: "TRUSTED_CONTEXTS" });
@@ -22,6 +25,17 @@ chrome.runtime.onInstalled.addListener(async ({ reason }) => {
   });
   if (reason === "install") await chrome.tabs.create({ url: "welcome.html" });
   await registerAlwaysOnSites();
+});
+
+// Opening a popup takes longer than scanning a screenful, so a page's first click starts the scan
+// here. The panel then stays on the button until the tab leaves the page.
+chrome.action.onClicked.addListener(async ({ id: tabId, url, windowId }) => {
+  if (tabId === undefined) return;
+  // The panel tries again, and explains a failure.
+  await scanTab(tabId, hostOf(url)).catch(() => undefined);
+  await new Promise((resolve) => setTimeout(resolve, HEAD_START_MS));
+  await chrome.action.setPopup({ tabId, popup: "panel.html" });
+  await chrome.action.openPopup({ windowId });
 });
 
 chrome.contextMenus.onClicked.addListener(async ({ frameId = 0, selectionText = "" }, tab) => {

@@ -87,7 +87,8 @@ function footer(mark: Mark, actions: CardActions): HTMLElement {
       sendReport,
       "Send report",
     );
-    element.replaceChildren(notice, button(quiet, cancel, "Cancel"), send);
+    // Cancel takes the place of the button just pressed, so that a double click sends nothing.
+    element.replaceChildren(notice, send, button(quiet, cancel, "Cancel"));
     send.focus({ preventScroll: true });
 
     async function sendReport(): Promise<void> {

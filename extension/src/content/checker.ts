@@ -91,7 +91,7 @@ export class Checker {
     try {
       const answers = await analyze({
         texts: batch.map(({ passage }) => passage.text),
-        contexts: batch.map(({ index }) => contextOf(passages, index)),
+        contexts: await inSlices(contextsOf(batch, passages)),
       });
       for (const [number, { passage }] of batch.entries()) {
         const result = answers[number] as Result;
@@ -109,6 +109,15 @@ export class Checker {
     const label = asLabel(passage);
     return !label || this.labels.get(label.block) !== label.shape;
   }
+}
+
+function* contextsOf(batch: Waiting[], passages: Passage[]): Work<(string | null)[]> {
+  const contexts = [];
+  for (const { index } of batch) {
+    contexts.push(contextOf(passages, index));
+    yield;
+  }
+  return contexts;
 }
 
 /** Clocks and counters change only in their digits, which is no reason to check them again. */

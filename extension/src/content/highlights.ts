@@ -1,10 +1,15 @@
 import css from "./highlights.css" with { type: "text" };
 import type { Mark } from "./mark";
+import { NearbyRules } from "./nearby-rules";
 import { adopt, disown, makeSheet } from "./styles";
+
+// Restyling more elements than this at once is a pause that a reader can notice.
+const LARGE_DOCUMENT = 3_000;
 
 /** Draws marks with the CSS Custom Highlight API, which leaves the page's nodes alone. */
 export class Highlights {
   private readonly sheet = makeSheet(css);
+  private readonly nearby: NearbyRules | undefined;
   private readonly layers = {
     fallax: new Highlight(),
     "fallax-quoted": new Highlight(),
@@ -14,6 +19,12 @@ export class Highlights {
   private readonly roots = new Set<Document | ShadowRoot>();
 
   constructor(signal: AbortSignal) {
+    if (document.getElementsByTagName("*").item(LARGE_DOCUMENT)) {
+      this.nearby = new NearbyRules(css, signal);
+    } else {
+      // Now, while the page is small: it may grow before anything is found.
+      this.roots.add(document);
+    }
     for (const [name, layer] of Object.entries(this.layers)) CSS.highlights.set(name, layer);
     signal.addEventListener("abort", () => {
       // The names are left: after an update, they may belong to the new script.
@@ -25,22 +36,15 @@ export class Highlights {
   draw(marks: Mark[]): void {
     const wanted = new Set(marks);
     for (const mark of this.drawn) {
-      if (!wanted.has(mark)) for (const range of mark.ranges) this.layerOf(mark).delete(range);
+      if (wanted.has(mark)) continue;
+      for (const range of mark.ranges) this.layers[layerOf(mark)].delete(range);
     }
     for (const mark of marks) {
       if (this.drawn.has(mark)) continue;
-      for (const range of mark.ranges) {
-        this.layerOf(mark).add(range);
-        const root = range.startContainer.getRootNode();
-        this.roots.add(root instanceof ShadowRoot ? root : document);
-      }
+      for (const range of mark.ranges) this.layers[layerOf(mark)].add(range);
     }
     this.drawn = wanted;
-    // Each shadow root needs its own rules, and a page may have replaced its list of sheets.
-    for (const root of this.roots) {
-      if (root.isConnected) adopt(root, this.sheet);
-      else this.roots.delete(root);
-    }
+    this.applyRules(marks);
   }
 
   emphasise(mark: Mark | undefined): void {
@@ -49,7 +53,26 @@ export class Highlights {
     for (const range of mark?.ranges ?? []) layer.add(range);
   }
 
-  private layerOf(mark: Mark): Highlight {
-    return this.layers[mark.quoted ? "fallax-quoted" : "fallax"];
+  /** Each shadow root needs its own rules, and a page may have replaced its list of sheets. */
+  private applyRules(marks: Mark[]): void {
+    const inDocument = new Map<Element, Set<string>>();
+    for (const mark of marks) {
+      for (const holder of mark.holders) {
+        const root = holder.getRootNode();
+        if (root instanceof ShadowRoot) this.roots.add(root);
+        else if (holder instanceof Element) {
+          inDocument.set(holder, (inDocument.get(holder) ?? new Set<string>()).add(layerOf(mark)));
+        }
+      }
+    }
+    this.nearby?.cover(inDocument);
+    for (const root of this.roots) {
+      if (root.isConnected) adopt(root, this.sheet);
+      else this.roots.delete(root);
+    }
   }
+}
+
+function layerOf(mark: Mark) {
+  return mark.quoted ? "fallax-quoted" : "fallax";
 }

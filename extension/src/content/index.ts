@@ -35,6 +35,7 @@ class FrameAgent implements Agent {
       const controller = new AbortController();
       this.running = { controller, session: new Session(preferences, announce, controller.signal) };
       this.stopWhenOrphaned(controller.signal);
+      this.restartWhenRewritten(controller.signal);
     }
     const { session } = this.running;
     if (command.type === "scan") session.scan();
@@ -48,6 +49,19 @@ class FrameAgent implements Agent {
     this.running = undefined;
     hideToast();
     announce();
+  }
+
+  /** `document.write`, a common way to fill a frame, removes every event listener. */
+  private restartWhenRewritten(signal: AbortSignal): void {
+    const root = document.documentElement;
+    const observer = new MutationObserver(() => {
+      if (document.documentElement === root) return;
+      const wasScanning = this.report()?.scanning;
+      this.stop();
+      if (wasScanning) this.obey({ type: "scan" });
+    });
+    observer.observe(document, { childList: true });
+    signal.addEventListener("abort", () => observer.disconnect());
   }
 
   /** Chrome leaves this script running, cut off, when the extension is updated or disabled. */

@@ -11,6 +11,8 @@ export interface Mark {
   /** Empty for text that no range can reach, such as a selection in a form field. */
   ranges: Range[];
   block: Element | undefined;
+  /** The parents of its text nodes. */
+  holders: Node[];
 }
 
 const nodeIds = new WeakMap<object, string>();
@@ -29,6 +31,7 @@ export function locate(passage: Passage, finding: Finding): Mark | undefined {
     quoted: isQuoted(passage, span),
     ranges,
     block: pieces[0]?.setting.block,
+    holders: pieces.flatMap(({ node }) => node.parentNode ?? []),
   };
 }
 

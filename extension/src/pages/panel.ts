@@ -1,11 +1,11 @@
-/** The toolbar's popup. Opening it is how the reader asks for a scan. */
+/** The toolbar's popup. Opening it scans the page, unless that is under way. */
 
 import { coalesce } from "../shared/coalesce";
 import { button, el } from "../shared/dom";
 import type { Entry, FrameReport, Request } from "../shared/messages";
 import { loadSettings, type SiteMode } from "../shared/settings";
 import { hasAccess, hostOf, setSiteMode } from "../shared/sites";
-import { start, survey, tell } from "../shared/tabs";
+import { scanTab, survey, tell } from "../shared/tabs";
 import * as words from "../shared/wording";
 import { toMarkdown } from "./markdown";
 import { byId, refill, setText } from "./page";
@@ -38,8 +38,7 @@ class Panel {
   async scan(): Promise<void> {
     this.stopped = false;
     try {
-      const { sites } = await loadSettings();
-      if (sites[this.host] !== "never") await start(this.tabId, 0, { type: "scan" });
+      await scanTab(this.tabId, this.host);
       await this.refresh();
     } catch {
       show("Not checked", words.PROTECTED_PAGE);

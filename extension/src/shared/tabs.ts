@@ -1,6 +1,7 @@
 /** Reaching a tab's content scripts. They hold all state, so a stopped worker loses nothing. */
 
 import type { AgentScope, Command, FrameReport } from "./messages";
+import { loadSettings } from "./settings";
 
 export interface Survey {
   /** All frames together, or null if the tab is not being checked. */
@@ -23,6 +24,11 @@ export async function start(tabId: number, frameId: number, command: Command): P
     injectImmediately: true,
   });
   await tell(tabId, command, frameId);
+}
+
+/** A site that is off does not get so much as the script. */
+export async function scanTab(tabId: number, host: string): Promise<void> {
+  if ((await loadSettings()).sites[host] !== "never") await start(tabId, 0, { type: "scan" });
 }
 
 export async function survey(tabId: number): Promise<Survey> {
