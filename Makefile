@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint extension bench system-packages
+
+run: .venv/runtime-installed
+	$(BIN)/fallax serve
+
+test: .venv/dev-installed extension system-packages
+	$(BIN)/pytest
+
+lint: .venv/dev-installed extension/node_modules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npm --prefix extension run check
+
+extension: extension/node_modules
+	npm --prefix extension run build
+
+bench: .venv/dev-installed extension
+	$(BIN)/python benchmarks/analysis.py
+	$(BIN)/python benchmarks/extension.py
+	$(BIN)/python benchmarks/bot.py
+	$(BIN)/python benchmarks/solve.py
+
+system-packages:
+	scripts/install-browsers
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/runtime-installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing Fallax into .venv. The first time takes a few minutes."
+	$(INSTALL) .
+	touch $@
+
+.venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[bot,train,dev]'
+	touch $@ .venv/runtime-installed
+
+extension/node_modules: extension/package-lock.json
+	npm --prefix extension ci
+	touch $@

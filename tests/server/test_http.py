@@ -1,0 +1,156 @@
+import os
+import socket
+
+import httpx
+import pytest
+from samples import FALLACY, GERMAN, PLAIN
+from support import require_program, run_fallax, running_server
+
+EXTENSION = "chrome-extension://abcdefghijklmnopabcdefghijklmnop"
+
+
+def analyze(server, headers=None, **body):
+    body = {"texts": [FALLACY], **body}
+    return httpx.post(f"{server.url}/v1/analyze", json=body, headers=headers, timeout=60)
+
+
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
+def assert_problem(response, status, detail=""):
+    assert response.status_code == response.json()["status"] == status
+    assert response.headers["content-type"] == "application/problem+json"
+    assert detail in response.json()["detail"]
+
+
+def test_analysis_follows_the_contract(server):
+    text = f"👨‍👩‍👧 𝐁𝐨𝐥𝐝 news. {PLAIN} {FALLACY}"
+    body = analyze(server, texts=[text, PLAIN, GERMAN], contexts=[None, "Any news?", None]).json()
+    found, plain, german = body["results"]
+    [finding] = found["findings"]
+    assert body["model"]["name"] == "general"
+    assert text[finding["start"] : finding["end"]] == finding["quote"] == FALLACY
+    assert set(finding) == {
+        *("start", "end", "quote", "fallacy", "name"),
+        *("confidence", "explanation", "question", "cases"),
+    }
+    assert (plain["findings"], plain["skipped"], german["skipped"]) == ([], None, "not_english")
+
+
+def test_clients_can_learn_the_labels_and_the_api(server):
+    assert httpx.get(f"{server.url}/health").json()["service"] == "fallax"
+    [model] = httpx.get(f"{server.url}/v1/models").json()
+    assert len(model["fallacies"]) == 19
+    assert "/v1/analyze" in httpx.get(f"{server.url}/schema/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "detail"),
+    [
+        ({"texts": []}, 400, "no text"),
+        ({"texts": [" "]}, 400, "no text"),
+        ({"texts": "one"}, 400, "texts"),
+        ({"texts": [1]}, 400, "texts"),
+        ({"contexts": []}, 400, "0 contexts"),
+        ({"sensitivity": "loud"}, 400, "sensitivity"),
+        ({"model": "../general"}, 400, "It has: general"),
+        ({"texts": ["a"] * 257}, 413, "256"),
+        ({"texts": ["a" * 500_001] * 2}, 413, "1,000,000"),
+        ({"contexts": ["a" * 1_000_001]}, 413, "contexts"),
+    ],
+)
+def test_bad_requests_say_what_is_wrong(server, body, status, detail):
+    assert_problem(analyze(server, **body), status, detail)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"{", b"[]", b"null", b'{"texts": ["\\ud83d"]}', b'{"texts": ["\xff"]}', b"[" * 10**5],
+    ids=range(7),
+)
+def test_malformed_bodies_are_refused(server, content):
+    assert_problem(httpx.post(f"{server.url}/v1/analyze", content=content), 400)
+
+
+def test_an_unknown_route_is_a_problem_document(server):
+    assert_problem(httpx.get(f"{server.url}/nowhere"), 404)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://example.com"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": f"{EXTENSION}.example.com"},
+        {"Host": "example.com", "Origin": "http://example.com"},
+        {"Host": "localhost.example.com"},
+    ],
+)
+def test_no_other_site_can_use_a_loopback_server(server, headers):
+    response = analyze(server, headers)
+    assert_problem(response, 403)
+    assert "access-control-allow-origin" not in response.headers
+
+
+def test_its_own_page_and_extensions_can(server):
+    assert analyze(server, {"Origin": server.url}).status_code == 200
+    assert (
+        analyze(server, {"Origin": EXTENSION}).headers["access-control-allow-origin"] == EXTENSION
+    )
+
+
+def test_it_will_not_listen_off_loopback_without_keys(tmp_path):
+    refused = run_fallax("serve", "--host", "0.0.0.0", "--port", 0, home=tmp_path)
+    assert refused.returncode == 1 and "fallax keys create" in refused.stderr
+
+
+def test_a_busy_port_is_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        refused = run_fallax("serve", "--port", taken.getsockname()[1], home=tmp_path)
+    assert refused.returncode == 1 and "Could not listen" in refused.stderr
+
+
+def test_a_key_works_until_it_is_revoked_and_is_never_stored(keyed_server):
+    home, key = keyed_server.home, keyed_server.create_key()
+    assert_problem(analyze(keyed_server), 401, "Send a key")
+    assert_problem(analyze(keyed_server, bearer(key[:-1])), 401, "wrong")
+    assert analyze(keyed_server, bearer(key)).status_code == 200
+    listing = run_fallax("keys", "list", home=home).stdout
+    assert key not in listing and key.encode() not in (home / "fallax.db").read_bytes()
+    run_fallax("keys", "revoke", listing.splitlines()[-1].split()[0], home=home)
+    assert_problem(analyze(keyed_server, bearer(key)), 401, "revoked")
+
+
+def test_every_api_route_needs_its_key(server, keyed_server):
+    reader = bearer(server.create_key())
+    for path, methods in httpx.get(f"{server.url}/schema/openapi.json").json()["paths"].items():
+        for method in methods:
+            route = path.replace("{report_id}", "1")
+            status = httpx.request(method, keyed_server.url + route).status_code
+            assert status == (200 if path == "/health" else 401)
+            if "/admin/" in path:
+                assert_problem(httpx.request(method, server.url + route), 401)
+                assert_problem(httpx.request(method, server.url + route, headers=reader), 403)
+
+
+def test_a_report_is_kept_until_the_admin_deletes_it(server):
+    admin, quote = bearer(server.create_key("admin")), "A \x1b[31m reported'); -- passage"
+    sent = httpx.post(f"{server.url}/v1/reports", json={"quote": quote, "fallacy": "straw_man"})
+    reports = f"{server.url}/v1/admin/reports"
+    assert httpx.get(reports, headers=admin).json()[-1]["quote"] == quote
+    listing = run_fallax("reports", "list", home=server.home).stdout
+    assert "reported');" in listing and "\x1b" not in listing
+    assert httpx.delete(f"{reports}/{sent.json()['id']}", headers=admin).status_code == 204
+    assert b"reported');" not in (server.home / "fallax.db").read_bytes()
+
+
+def test_on_one_core_it_starts_cleanly_and_keeps_no_text(tmp_path):
+    core = str(min(os.sched_getaffinity(0)))
+    pinned = [require_program("taskset", package="util-linux"), "-c", core]
+    with running_server(tmp_path, prefix=pinned) as server:
+        assert analyze(server, texts=[f"Zanzibar. {FALLACY}"]).json()["results"][0]["findings"]
+        assert analyze(server, texts=["Zanzibar"], sensitivity="Zanzibar").status_code == 400
+    assert server.log.read_text() == ""
+    assert not any(b"anzibar" in path.read_bytes() for path in tmp_path.iterdir())
