@@ -7,10 +7,11 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 run: .venv/runtime-installed
 	$(BIN)/fallax serve
 
-test: .venv/dev-installed extension system-packages
+test: .venv/dev-installed system-packages
+	if command -v npm >/dev/null; then $(MAKE) extension; fi
 	$(BIN)/pytest
 
-lint: .venv/dev-installed extension/node_modules
+lint: .venv/dev-installed system-packages extension/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,10 +27,10 @@ bench: .venv/dev-installed extension
 	$(BIN)/python benchmarks/solve.py
 
 system-packages:
-	scripts/install-browsers
+	scripts/install-test-programs
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/runtime-installed: pyproject.toml constraints.txt | $(BIN)/python
 	@echo "Installing Fallax into .venv. The first time takes a few minutes."

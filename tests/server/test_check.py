@@ -95,6 +95,7 @@ def test_another_encoding_is_read_when_named(check):
     [
         ("a.txt", " \n", "no text"),
         ("a.html", "", "no text"),
+        ("a.html", "<!-- never closed", "no text"),
         ("a.txt", "one\ncafé".encode("cp1252"), "line 2 is not utf-8"),
         ("a.txt", "text".encode("utf-16-le"), "--encoding"),
         ("a.pdf", b"%PDF-1.7", "PDF"),

@@ -52,7 +52,7 @@ def calibrate(folder: Path, recipe: Calibration) -> None:
 
 
 def _screen_threshold(analyzer: Analyzer, texts: Sequence[str], share: float) -> float:
-    windows = [w for text in texts for w in split_windows(text) if not is_foreign(w)]
+    windows = [w for text in texts for w in split_windows(text) if not is_foreign(w.sentences)]
     suspicions = [analyzer.model.suspicion(window) for window in windows]
     lengths = [window.span.end - window.span.start for window in windows]
     return round(

@@ -24,7 +24,9 @@ class Item(NamedTuple):
 
 def to_items(example: Example) -> Iterator[Item]:
     """Cut exactly as serving does."""
-    windows = [w for w in split_windows(example.text, example.context) if not is_foreign(w)]
+    windows = [
+        w for w in split_windows(example.text, example.context) if not is_foreign(w.sentences)
+    ]
     if example.labels and not example.span and windows:
         # Nobody said which window holds the fallacy, so the comment is read whole.
         sentences = tuple(sentence for window in windows for sentence in window.sentences)

@@ -147,7 +147,7 @@ class Analyzer:
             yield key, window, future.result()
 
     def _read_window(self, window: Window) -> Reading:
-        if is_foreign(window):
+        if is_foreign(window.sentences):
             return Reading([], [window.span])
         model, thresholds = self.model, self.model.manifest.thresholds
         if model.suspicion(window) < thresholds.screen:

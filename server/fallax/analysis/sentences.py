@@ -13,26 +13,25 @@ from typing import NamedTuple
 
 import sentencex
 
-MAX_SENTENCE_LENGTH = 400
-_MAX_WORD_LENGTH = 200
+_LONGEST_SENTENCE = 400
+_LONGEST_PIECE = 200
 _WIDEST_WRAP = 160
 
-_LINE = re.compile(r"[^\r\n\u2028\u2029]+")
+# A line goes on past a soft hyphen at its end, and mail's quotation marks are no part of it.
+_LINE = re.compile(r"(?:> ?)*(?P<words>(?:\u00ad\r?\n|[^\r\n\u2028\u2029])+)")
+_SOFT_HYPHEN = re.compile(r"\u00ad(?:\r?\n)?")
 _ZERO_WIDTH = "\ufeff\u200b"
 _ONE_LINE_BREAK = {"\n", "\r\n", "\r", "\u2028"}
-_LIST_ITEM = re.compile(r"(?:[-*•]|#+|\d{1,2}[.)])$")
-_WORD = re.compile(rf"\S{{1,{_MAX_WORD_LENGTH}}}")
+_LIST_MARKER = re.compile(r"(?:[-+•]|#+|\d{1,2}[.)])$")
+_WORD = re.compile(rf"(?:\u00ad\r?\n|\S){{1,{_LONGEST_PIECE}}}")
 _LINK = re.compile(r"(?:https?://|www\.)[^\s)\]>]*[^\s)\]>.,;!?]")
 _ADDRESS = re.compile(r"[/@\\]|www\.|\.(?:com|org|net|edu|gov|io|uk|py|js|txt|pdf|html)\b", re.I)
 _MISSING_SPACE = re.compile(r"\w[\w\u00ad][.!?]+[\"'”’)]?(?=[^\W\d_][^.]|[^\W\d_]$)")
 _TYPOGRAPHY = str.maketrans("‘’‚‛`“”„‟«»‐‑–—−", '\'\'\'\'\'""""""-----', "*")
-# The splitter keeps a whole quotation or aside as one sentence, and takes these stops for
-# abbreviations once capitals are gone.
 _ENCLOSURES = str.maketrans("", "", "\"'()[]{}<>_")
-_NOT_ABBREVIATIONS = dict.fromkeys(
-    ["no.", "i.", "me.", "is.", "it.", "in.", "on.", "or.", "us.", "may.", "man.", "ill.", "art."],
-    "end.",
-)
+_FOOTNOTES = re.compile(r"(?<=[.!?\"])(?:\[\w{1,4}\])+$|(?<=[a-z]{3}\.)\d{1,3}$")
+_EMPHATIC_STOP = re.compile(r"[.?!]{2}$")
+_NOT_ABBREVIATIONS = {"no.", "i.", "me.", "is.", "it.", "in.", "on.", "or.", "us.", "may.", "man."}
 
 
 class Passage(NamedTuple):
@@ -41,11 +40,13 @@ class Passage(NamedTuple):
     start: int
     end: int
     plain: str
+    fragment: bool = False
+    """Whether it is one piece of a sentence that was too long to read whole."""
 
 
 def plain_form(text: str) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
+        text = unicodedata.normalize("NFKC", _SOFT_HYPHEN.sub("", text).replace("´", "'"))
     if not text.isprintable():
         text = "".join(c for c in text if c.isprintable() or c.isspace())
     return " ".join(_LINK.sub("link", text.lower()).translate(_TYPOGRAPHY).split())
@@ -63,7 +64,7 @@ def _blocks(text: str) -> Iterator[list[list[Passage]]]:
     block: list[list[Passage]] = []
     position = 0
     for line in _LINE.finditer(text):
-        words = list(_words(text, *line.span()))
+        words = list(_words(text, *line.span("words")))
         if block and (not words or text[position : line.start()] not in _ONE_LINE_BREAK):
             yield block
             block = []
@@ -75,6 +76,9 @@ def _blocks(text: str) -> Iterator[list[list[Passage]]]:
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Passage]:
+    # The plain form drops asterisks, which elsewhere are emphasis.
+    if text.startswith("* ", start):
+        yield Passage(start, start + 1, "-")
     for match in _WORD.finditer(text, start, end):
         stops = [stop.end() for stop in _MISSING_SPACE.finditer(text, *match.span())]
         if stops and _ADDRESS.search(match[0]):
@@ -88,20 +92,24 @@ def _unwrap(lines: list[list[Passage]]) -> Iterator[list[Passage]]:
     """Join lines that were broken only because the next word did not fit."""
     lengths = [sum(len(word.plain) + 1 for word in line) for line in lines]
     width = min(max(lengths), _WIDEST_WRAP)
-    paragraph = list(lines[0])
-    for length, line in zip(lengths, lines[1:], strict=False):
-        had_room = length + len(line[0].plain) < 0.6 * width
-        listed = _LIST_ITEM.match(line[0].plain) and length + len(line[0].plain) < 0.9 * width
-        if had_room or listed or length > _WIDEST_WRAP:
+    marked = [len(line) > 1 and bool(_LIST_MARKER.match(line[0].plain)) for line in lines]
+    # One marker alone may be a dash or a number that happened to be wrapped there.
+    is_list = sum(marked) > 1
+    paragraph: list[Passage] = []
+    for number, line in enumerate(lines):
+        before = lengths[number - 1]
+        is_item = marked[number] and (is_list or not number)
+        had_room = before + len(line[0].plain) < 0.6 * width
+        ended = paragraph and before > _WIDEST_WRAP and paragraph[-1].plain[-1] in '.?!:")]'
+        if paragraph and (is_item or had_room or ended):
             yield paragraph
             paragraph = []
-        paragraph += line
+        paragraph += line[is_item:]
     yield paragraph
 
 
 def _sentences(words: list[Passage]) -> Iterator[list[Passage]]:
-    bare = [word.plain.translate(_ENCLOSURES) for word in words]
-    bare = [_NOT_ABBREVIATIONS.get(word, word) or "-" for word in bare]
+    bare = [_for_splitter(word.plain) for word in words]
     starts = list(accumulate((len(word) + 1 for word in bare), initial=0))
     found = sentencex.get_sentence_boundaries("en", " ".join(bare))
     cuts = {bisect_left(starts, sentence["start_index"]) for sentence in found}
@@ -109,19 +117,30 @@ def _sentences(words: list[Passage]) -> Iterator[list[Passage]]:
         yield words[first:last]
 
 
+def _for_splitter(word: str) -> str:
+    """It keeps a quotation whole, and without capitals it distrusts any stop but a simple one."""
+    if word.isalpha():
+        return word
+    word = _FOOTNOTES.sub("", word).translate(_ENCLOSURES)
+    return "end." if word in _NOT_ABBREVIATIONS or _EMPHATIC_STOP.search(word) else word or "-"
+
+
 def _shorten(words: list[Passage]) -> Iterator[Passage]:
     """Cut an endless sentence into readable pieces, at a clause where there is one."""
+    if len((whole := _join(words)).plain) <= _LONGEST_SENTENCE:
+        yield whole
+        return
     first = clause = length = 0
     for index, word in enumerate(words):
-        if length + len(word.plain) > MAX_SENTENCE_LENGTH and index > first:
+        if length + len(word.plain) > _LONGEST_PIECE and index > first:
             cut = clause if clause > first else index
-            yield _join(words[first:cut])
+            yield _join(words[first:cut], fragment=True)
             first, length = cut, sum(len(kept.plain) + 1 for kept in words[cut:index])
         length += len(word.plain) + 1
-        if word.plain[-1] in ",;:-" and length > MAX_SENTENCE_LENGTH / 3:
+        if word.plain[-1] in ",;:-" and length > _LONGEST_PIECE / 3:
             clause = index + 1
-    yield _join(words[first:])
+    yield _join(words[first:], fragment=True)
 
 
-def _join(words: list[Passage]) -> Passage:
-    return Passage(words[0].start, words[-1].end, " ".join(word.plain for word in words))
+def _join(words: list[Passage], fragment: bool = False) -> Passage:
+    return Passage(words[0].start, words[-1].end, " ".join(word.plain for word in words), fragment)

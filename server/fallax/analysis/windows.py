@@ -1,7 +1,7 @@
 """Group sentences into the windows that a model reads in one pass."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pycld2
@@ -43,8 +43,9 @@ def context_tail(context: str) -> str:
     return plain if len(plain) <= CONTEXT_LENGTH else plain[-CONTEXT_LENGTH:].partition(" ")[2]
 
 
-def is_foreign(window: Window) -> bool:
-    reliable, _, languages = pycld2.detect(" ".join(window.plain), isPlainText=True)
+def is_foreign(sentences: Sequence[Passage]) -> bool:
+    text = " ".join(sentence.plain for sentence in sentences)
+    reliable, _, languages = pycld2.detect(text, isPlainText=True)
     english = sum(percent for _, code, percent, _ in languages if code in ("en", "sco"))
     return bool(reliable) and english < 30
 
@@ -56,13 +57,21 @@ def _length(sentences: list[Passage]) -> int:
 def _merge_short(paragraphs: Iterator[list[Passage]]) -> list[list[Passage]]:
     merged: list[list[Passage]] = []
     for paragraph in paragraphs:
-        if merged and _length(merged[-1]) < _SHORT_PARAGRAPH:
+        if merged and _belongs_with(merged[-1], paragraph):
             merged[-1] += paragraph
         else:
             merged.append(paragraph)
-    if len(merged) > 1 and _length(merged[-1]) < _SHORT_PARAGRAPH:
+    if len(merged) > 1 and _belongs_with(merged[-1], merged[-2]):
         merged[-2:] = [merged[-2] + merged[-1]]
     return merged
+
+
+def _belongs_with(paragraph: list[Passage], neighbour: list[Passage]) -> bool:
+    if _length(paragraph) >= _SHORT_PARAGRAPH:
+        return False
+    # English must not be skipped along with a foreign neighbour. A few words tell no language.
+    tells = min(_length(paragraph), _length(neighbour)) >= _SHORT_PARAGRAPH / 2
+    return not tells or is_foreign(paragraph) == is_foreign(neighbour)
 
 
 def _divide(paragraph: list[Passage]) -> Iterator[list[Passage]]:
@@ -70,10 +79,11 @@ def _divide(paragraph: list[Passage]) -> Iterator[list[Passage]]:
     total = _length(paragraph)
     share = total / math.ceil(total / WINDOW_LENGTH)
     part: list[Passage] = []
+    position, cut = 0, share
     for sentence in paragraph:
-        length = _length(part)
-        if part and (length >= share or length + len(sentence.plain) > WINDOW_LENGTH):
+        if part and position + len(sentence.plain) / 2 > cut:
             yield part
-            part = []
+            part, cut = [], cut + share
         part.append(sentence)
+        position += len(sentence.plain) + 1
     yield part

@@ -17,7 +17,8 @@ def read_csv(content: str, column: str) -> Iterator[Document]:
     csv.field_size_limit(max(len(content), csv.field_size_limit()))
     delimiter, header_line, header = _find_header(content, column)
     [place] = _places(header, column)
-    rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter, strict=True)
+    lines = io.StringIO(content, newline="")
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in rows:
@@ -28,6 +29,10 @@ def read_csv(content: str, column: str) -> Iterator[Document]:
                     raise InputError(
                         f"line {line} has {len(row)} cells and the header has {len(header)}. "
                         f"Text that holds a {delimiter!r} must be in double quotes."
+                    )
+                if delimiter == "\t" and "\t" in row[place] and rows.line_num > line:
+                    raise InputError(
+                        f"a quote on line {line} is left open, and swallows later rows."
                     )
                 yield Document.of_row(row[place], line)
             line = rows.line_num + 1
@@ -68,4 +73,5 @@ def read_json_lines(content: str, column: str) -> Iterator[Document]:
         value = list(row.values())[places[0]]
         if not isinstance(value, str | None):
             raise InputError(f"on line {line}, {column!r} is not text.")
-        yield Document.of_row(value or "", line)
+        # Exports that cut a post short leave half of an emoji, which is not Unicode.
+        yield Document.of_row((value or "").encode(errors="replace").decode(), line)

@@ -9,13 +9,14 @@ from fallax.documents.document import Document
 from fallax.errors import InputError
 
 _UNREAD = """
-    //head | //script | //style | //noscript | //template | //svg | //pre | //nav | //button
-    | //select | //textarea | //*[@hidden or @aria-hidden = 'true' or @role = 'navigation']
+    //title | //script | //style | //noscript | //template | //svg | //pre | //nav | //button
+    | //select | //textarea | //*[@hidden or @role = 'navigation']
     | //*[contains(translate(@style, ' ', ''), 'display:none')] | /html/body/footer
 """
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "dd", "div", "dt", "figcaption", "footer"),
     *("h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "p", "section", "td", "th"),
+    *("caption", "center", "details", "legend", "ol", "summary", "table", "ul"),
 }
 _PARAGRAPH_BREAK = "\n\n"
 _BLANKS = re.compile(r"\s+")
@@ -26,6 +27,8 @@ def read_html(source: str) -> Document:
     pieces: list[str] = []
     lines, length = [(0, 1)], 0
     for piece, line in _pieces(_parse(source)):
+        if piece == "\n" and pieces[-1:] == ["\n"]:
+            piece = _PARAGRAPH_BREAK
         if not pieces or pieces[-1][-1].isspace() and piece != _PARAGRAPH_BREAK:
             piece = piece.lstrip()
         if piece and (piece != _PARAGRAPH_BREAK or pieces[-1] != piece):
@@ -38,7 +41,9 @@ def read_html(source: str) -> Document:
 
 def _parse(source: str) -> etree._Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
-    root = etree.fromstring(f"{source}<p>".encode(), parser)
+    # Browsers read on past these tags, and this parser would stop.
+    source = re.sub(r"(?i)</(?:body|html)>", "", source)
+    root = etree.fromstring(f"<html>{source}".encode(), parser)
     # At its depth limit the parser drops the rest of the page without raising.
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise InputError("the HTML is nested too deeply to read.")
