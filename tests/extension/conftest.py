@@ -2,18 +2,22 @@ import socket
 
 import httpx
 import pytest
-from extension.browser import DIST, point_in_mark, running_browser
-from extension.overlay import Overlay
-from extension.servers import Relay, Site, serving
 from playwright.sync_api import sync_playwright
 from samples import FALLACY
 from support import require_program, unavailable
+
+from extension.browser import DIST, point_in_mark, running_browser
+from extension.overlay import Overlay
+from extension.servers import Relay, Site, serving
 
 
 @pytest.fixture(scope="package", autouse=True)
 def built():
     if not DIST.is_dir():
-        unavailable("needs the built extension: run `make extension`")
+        unavailable(
+            "needs the built extension: install the nodejs and npm packages, "
+            "then run `make extension`"
+        )
 
 
 @pytest.fixture(scope="package")

@@ -155,6 +155,33 @@ def test_the_keyboard_alone_lists_jumps_reads_and_leaves(browser, visit):
     assert page.evaluate("document.activeElement.id") == "start"
 
 
+@pytest.mark.parametrize("route", ["panel", "click"])
+def test_in_a_tall_frame_the_card_opens_on_the_screen(browser, visit, site, route):
+    inner = site.add(f"{GAP}<p>{FALLACY}</p>")
+    page = visit(f"<iframe width=640 height=4000 src={inner}></iframe>")
+    frame = page.frames[1]
+    panel = browser.open_panel(page)
+    finding = panel.get_by_role("list", name="Findings").get_by_role("button")
+    finding.wait_for()
+    if route == "panel":
+        with panel.expect_event("close"):
+            panel.keyboard.down("Enter")
+    else:
+        panel.close()
+        frame.locator("p").evaluate("p => p.scrollIntoView({block: 'end'})")
+        before = page.evaluate("scrollY")
+        line = frame.locator("p").bounding_box()
+        page.mouse.click(line["x"] + 30, line["y"] + 10)
+
+    # A point in the closed card finds its host.
+    shown_rows = """() => Array.from({length: innerHeight}, (_, y) => y).filter((y) =>
+        y % 10 === 0 && document.elementFromPoint(100, y)?.matches("html > div"))
+        .map((y) => y + frameElement.getBoundingClientRect().top)"""
+    height = page.evaluate("innerHeight")
+    browser.until(lambda: (rows := frame.evaluate(shown_rows)) and 0 < rows[0] < rows[-1] < height)
+    assert route == "panel" or page.evaluate("scrollY") == before
+
+
 def test_the_shortcut_opens_the_panel(browser):
     [command] = browser.control.evaluate("chrome.commands.getAll()")
     assert (command["name"], command["shortcut"]) == ("_execute_action", "Alt+Shift+F")

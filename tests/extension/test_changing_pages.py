@@ -52,6 +52,19 @@ def test_an_idle_page_with_a_clock_sends_nothing_more(scanned, relay, open_card)
     assert overlay.card()
 
 
+@pytest.mark.parametrize("tick", ["clock.firstChild.textContent", "clock.firstChild.outerHTML"])
+def test_a_ticking_sentence_is_sent_once(browser, scanned, relay, tick):
+    page = scanned("<div id=clock><p>Updated 5 seconds ago.</p></div>")
+    line = "Updated 6 seconds ago."
+    page.evaluate(f"text => {tick} = text", f"<p>{line}</p>" if "HTML" in tick else line)
+    append_paragraph(page, PLAIN)
+    browser.until(lambda: PLAIN in relay.texts)
+    assert relay.texts == ["Updated 5 seconds ago.", PLAIN]
+
+    browser.configure(sensitivity="eager")
+    browser.until(lambda: line in relay.texts)
+
+
 def test_single_page_navigation_clears_old_marks(browser, scanned, relay):
     page = scanned(f"<main id=view><p>{FALLACY}</p></main>")
     page.evaluate("location.hash = 'comments'")

@@ -83,7 +83,7 @@ def test_always_on_scans_each_visit_to_that_site_alone(browser, visit, relay):
     registered = "chrome.scripting.getRegisteredContentScripts()"
     page = visit(f"<p>{FALLACY}</p>", host="localhost")
     panel = browser.settled_panel(page)
-    panel.get_by_label("Always on this site").check()
+    panel.get_by_label("Always on this site").click()
     browser.until(lambda: browser.control.evaluate(registered))
     panel.close()
     other = visit(f"<p>{PLAIN}</p>", host="127.0.0.1")

@@ -73,10 +73,37 @@ def test_only_visible_prose_is_read(scanned, relay):
         "<iframe hidden srcdoc='{}'></iframe>",
         "<ul class=site-menu><li><a href=/>Latest from the council</a></ul>",
         "<p><code>secret</code></p>",
+        "<div class=wmd-preview><p>{}</p></div>",
+        "<div class=d-editor-preview><p>{}</p></div>",
+        "<form><div class=livePreview>{}</div></form>",
+        "<table><tr><td class='blob-code blob-code-inner'>{}</table>",
+        "<div class=syntaxhighlighter><div class=line>{}</div></div>",
+        "<div class=ace_editor><div class=ace_line>{}</div></div>",
+        "<p style='position: fixed; top: 0; right: 0; transform: translateX(100%)'>{}</p>",
+        "<p style='position: fixed; top: 0; left: 0; transform: translateX(-100%)'>{}</p>",
+        "<p style='position: fixed; top: 0; right: -400px; width: 400px'>{}</p>",
+        "<p style='position: fixed; top: 100%'>{}</p>",
+        "<p style='position: absolute; left: -300px; width: 300px'>{}</p>",
+        "<p style='transform: scale(0)'>{}</p>",
+        "<p style='scale: 1 0'>{}</p>",
     ]
     unread = "".join(w.format(f"Wrapper {n} holds a secret.") for n, w in enumerate(wrappers))
     scanned(f"{unread}<form><input name=matches><p>{PLAIN}</p></form>")
     assert relay.texts == [PLAIN]
+
+
+def test_text_that_only_resembles_a_drawer_or_a_draft_is_read(scanned, relay):
+    wrappers = [
+        "<p class=story-preview>{}</p>",
+        "<p style='position: fixed; top: 0; right: -100px; width: 400px'>{}</p>",
+        "<p style='position: absolute; top: 3000px'>{}</p>",
+        "<div style='position: fixed; top: 0; left: 0'><p style='position: fixed'>{}</p></div>",
+        "<div style='translate: 1px'><p style='position: fixed; top: 3000px'>{}</p></div>",
+        "<p style='transform: scale(0.9)'>{}</p>",
+    ]
+    texts = [f"Wrapper {n} is in sight." for n in range(len(wrappers))]
+    scanned("".join(map(str.format, wrappers, texts)))
+    assert sorted(relay.texts) == texts
 
 
 def test_a_single_term_of_code_stays_in_its_sentence(scanned, relay):

@@ -1,9 +1,10 @@
 """The context menu. No driver can open it, so its event is raised in the worker."""
 
 import pytest
+from samples import FALLACY, GERMAN, PLAIN, RECIPE
+
 from extension.browser import marks
 from extension.overlay import Overlay
-from samples import FALLACY, GERMAN, PLAIN, RECIPE
 
 
 @pytest.fixture
@@ -38,6 +39,27 @@ def test_a_selection_on_a_scanned_page_is_counted_once(browser, scanned, check_s
     select(page, FALLACY)
     check_selection(page, FALLACY).wait_for_card()
     assert (marks(page), browser.badge(page)) == ([FALLACY], "1")
+
+
+def test_a_selection_takes_no_context_from_a_scanned_page(scanned, check_selection, relay):
+    page = scanned(f"<p>{PLAIN} {FALLACY}</p><p>{RECIPE}</p>")
+    select(page, FALLACY)
+    check_selection(page, FALLACY).wait_for_card()
+    assert relay.context_of(FALLACY) is None
+
+
+def test_a_selection_is_read_through_web_components(visit, check_selection, relay):
+    shadow = "<template shadowrootmode=open>{}</template>".format
+    page = visit(
+        f"""<div>{shadow("<p>Posted today.</p><div><slot></slot></div>")}
+          <p id=first>{FALLACY}</p><div>{shadow(PLAIN)}</div><p id=last>{RECIPE}</p>
+        </div>""",
+        host="localhost",
+    )
+    page.evaluate("getSelection().setBaseAndExtent(first, 0, last, 1)")
+    check_selection(page, f"{FALLACY} {PLAIN} {RECIPE}").wait_for_card()
+    assert relay.texts == [FALLACY, PLAIN, RECIPE]
+    assert FALLACY in marks(page)
 
 
 def test_a_selection_in_a_form_field_gets_a_card(visit, check_selection):

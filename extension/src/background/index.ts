@@ -1,5 +1,5 @@
 import type { Request } from "../shared/messages";
-import { hostOf } from "../shared/sites";
+import { hostOf, saveGrantedMode } from "../shared/sites";
 import { scanTab, start, tell } from "../shared/tabs";
 import { PROTECTED_PAGE } from "../shared/wording";
 import { registerAlwaysOnSites } from "./always-on";
@@ -46,6 +46,7 @@ chrome.contextMenus.onClicked.addListener(async ({ frameId = 0, selectionText = 
   );
 });
 
+chrome.permissions.onAdded.addListener(saveGrantedMode);
 chrome.permissions.onAdded.addListener(applySettings);
 chrome.permissions.onRemoved.addListener(applySettings);
 chrome.storage.onChanged.addListener(applySettings);

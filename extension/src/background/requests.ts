@@ -1,7 +1,7 @@
 import type { Answer, Payload, Reply, Request, RequestType } from "../shared/messages";
 import { Problem } from "../shared/problem";
 import { loadSettings, type Settings, serverName, setMuted } from "../shared/settings";
-import { hostOf } from "../shared/sites";
+import { hostOf, modeOf } from "../shared/sites";
 import { start, survey, tell } from "../shared/tabs";
 import { SITE_OFF } from "../shared/wording";
 import { showReport } from "./badge";
@@ -80,7 +80,7 @@ async function followTab(tabId: number): Promise<void> {
 
 function isOff({ sites }: Settings, sender: Sender): boolean {
   const addresses = [sender.url, sender.origin, sender.tab?.url];
-  return addresses.some((address) => sites[hostOf(address)] === "never");
+  return addresses.some((address) => modeOf(sites, hostOf(address)) === "never");
 }
 
 function tabOf(sender: Sender): number {

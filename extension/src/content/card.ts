@@ -1,3 +1,4 @@
+import { el } from "../shared/dom";
 import { type CardActions, cardView } from "./card-view";
 import { boxesOf, type Mark } from "./mark";
 import { Overlay } from "./overlay";
@@ -17,6 +18,13 @@ export class Card {
     "aria-describedby": "body",
   });
   private focusedBefore: Element | null = null;
+  // A frame can be taller than the screen. Only an observer can tell which part of it shows.
+  private readonly windowProbe = el("div", { class: "window-probe" });
+  private onScreen: DOMRectReadOnly | undefined;
+  private readonly observer = new IntersectionObserver((entries) => {
+    this.onScreen = entries.at(-1)?.intersectionRect;
+    this.place();
+  });
 
   constructor(
     private readonly actions: CardActions,
@@ -24,6 +32,7 @@ export class Card {
     signal: AbortSignal,
   ) {
     const { box } = this.overlay;
+    box.before(this.windowProbe);
     const options = { capture: true, passive: true, signal };
     window.addEventListener("scroll", () => this.place(), options);
     window.addEventListener("resize", () => this.place(), options);
@@ -43,6 +52,7 @@ export class Card {
     this.focusedBefore = focusedElement();
     this.overlay.box.replaceChildren(...cardView(mark, this.actions, () => this.close()));
     this.overlay.show();
+    if (window !== window.top) this.observer.observe(this.windowProbe);
     this.place();
     this.onChange(mark);
     if (pinned) this.overlay.box.focus({ preventScroll: true });
@@ -50,7 +60,7 @@ export class Card {
 
   /** Scrolls the mark to where the card has room below it. */
   reveal(mark: Mark): void {
-    mark.block?.scrollIntoView({ block: "nearest", behavior: "instant" });
+    mark.block?.scrollIntoView({ block: "center", behavior: "instant" });
     const [first] = boxesOf(mark);
     if (first) scrollBy({ top: first.top - innerHeight / 4, behavior: "instant" });
     this.open(mark, true);
@@ -78,6 +88,8 @@ export class Card {
     this.mark = undefined;
     this.pinned = false;
     this.overlay.hide();
+    this.observer.disconnect();
+    this.onScreen = undefined;
     this.onChange(undefined);
     if (hadFocus && this.focusedBefore instanceof HTMLElement) {
       this.focusedBefore.focus({ preventScroll: true });
@@ -97,7 +109,12 @@ export class Card {
     // A page's zoom scales the lengths set here, but not those of the lines.
     const zoom = box.currentCSSZoom;
     const size = { width: box.offsetWidth * zoom, height: (box.scrollHeight + BORDERS) * zoom };
-    const place = placeCard(boxesOf(this.mark), size, { width: innerWidth, height: innerHeight });
+    const lines = boxesOf(this.mark);
+    const { onScreen } = this;
+    const showsMark =
+      onScreen && lines.some(({ top, bottom }) => bottom > onScreen.top && top < onScreen.bottom);
+    const { top, bottom } = showsMark ? onScreen : { top: 0, bottom: innerHeight };
+    const place = placeCard(lines, size, { width: innerWidth, top, bottom });
     for (const name of ["left", "top", "maxHeight"] as const) {
       box.style[name] = `${place[name] / zoom}px`;
     }

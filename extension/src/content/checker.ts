@@ -5,6 +5,7 @@ import { Problem } from "../shared/problem";
 import { contextOf } from "./context";
 import type { Passage } from "./passage";
 import { inSlices, type Work } from "./slices";
+import { Tickers } from "./tickers";
 
 // Small enough that what scrolls into view never waits long behind a request.
 const BATCH_CHARACTERS = 3_000;
@@ -15,6 +16,7 @@ const FRAGMENT_WORDS = 3;
 
 interface Waiting {
   passage: Passage;
+  run: Passage[];
   index: number;
   distance: number;
 }
@@ -23,8 +25,8 @@ interface Waiting {
 export class Checker {
   problem: string | null = null;
   private results = new Map<string, Result>();
-  private passages: Passage[] = [];
-  private readonly labels = new WeakMap<Element, string>();
+  private runs: Passage[][] = [];
+  private tickers = new Tickers();
   private needsSorting = false;
 
   constructor(
@@ -45,8 +47,10 @@ export class Checker {
     return !this.problem && passages.some((passage) => this.isUnchecked(passage));
   }
 
-  check(passages: Passage[]): void {
-    this.passages = passages;
+  /** A passage takes its context from its own run, so the page and a selection are kept apart. */
+  check(runs: Passage[][]): void {
+    this.runs = runs;
+    this.tickers.follow(runs.flat().map(({ text }) => text));
     this.needsSorting = true;
     this.drain();
   }
@@ -54,77 +58,68 @@ export class Checker {
   /** A reply that is still on its way goes to the old map, and is never seen. */
   forgetResults(): void {
     this.results = new Map();
+    this.tickers = new Tickers();
   }
 
   private readonly drain = coalesce(async () => {
-    let { passages } = this;
     let queue: Waiting[] = [];
     while (!this.signal.aborted && !this.problem) {
       if (this.needsSorting) {
         this.needsSorting = false;
-        passages = this.passages;
-        queue = await inSlices(this.sort(passages));
+        queue = await inSlices(this.sort(this.runs));
       }
       if (!queue.length || this.signal.aborted) return;
-      await this.send(takeBatch(queue), passages);
+      await this.send(takeBatch(queue));
       this.onProgress();
     }
   });
 
-  private *sort(passages: Passage[]): Work<Waiting[]> {
+  private *sort(runs: Passage[][]): Work<Waiting[]> {
     const nearest = new Map<string, Waiting>();
     const probe = new Range();
-    for (const [index, passage] of passages.entries()) {
-      if (!this.isUnchecked(passage)) continue;
-      const isFragment = passage.words <= FRAGMENT_WORDS;
-      const distance = isFragment ? Number.MAX_SAFE_INTEGER : distanceFromScreen(passage, probe);
-      if (distance < (nearest.get(passage.text)?.distance ?? Number.POSITIVE_INFINITY)) {
-        nearest.set(passage.text, { passage, index, distance });
+    for (const run of runs) {
+      for (const [index, passage] of run.entries()) {
+        if (!this.isUnchecked(passage)) continue;
+        const isFragment = passage.words <= FRAGMENT_WORDS;
+        const distance = isFragment ? Number.MAX_SAFE_INTEGER : distanceFromScreen(passage, probe);
+        if (distance < (nearest.get(passage.text)?.distance ?? Number.POSITIVE_INFINITY)) {
+          nearest.set(passage.text, { passage, run, index, distance });
+        }
+        yield;
       }
-      yield;
     }
     return [...nearest.values()].sort((a, b) => a.distance - b.distance);
   }
 
-  private async send(batch: Waiting[], passages: Passage[]): Promise<void> {
-    const { results } = this;
+  private async send(batch: Waiting[]): Promise<void> {
+    const { results, tickers } = this;
     try {
       const answers = await analyze({
         texts: batch.map(({ passage }) => passage.text),
-        contexts: await inSlices(contextsOf(batch, passages)),
+        contexts: await inSlices(contextsOf(batch)),
       });
       for (const [number, { passage }] of batch.entries()) {
         const result = answers[number] as Result;
         results.set(passage.text, result);
-        const label = asLabel(passage);
-        if (label && !result.findings.length) this.labels.set(label.block, label.shape);
+        if (!result.findings.length) tickers.watch(passage.text);
       }
     } catch (error) {
       this.problem = Problem.from(error).message;
     }
   }
 
-  private isUnchecked(passage: Passage): boolean {
-    if (this.results.has(passage.text)) return false;
-    const label = asLabel(passage);
-    return !label || this.labels.get(label.block) !== label.shape;
+  private isUnchecked({ text }: Passage): boolean {
+    return !this.results.has(text) && !this.tickers.has(text);
   }
 }
 
-function* contextsOf(batch: Waiting[], passages: Passage[]): Work<(string | null)[]> {
+function* contextsOf(batch: Waiting[]): Work<(string | null)[]> {
   const contexts = [];
-  for (const { index } of batch) {
-    contexts.push(contextOf(passages, index));
+  for (const { run, index } of batch) {
+    contexts.push(contextOf(run, index));
     yield;
   }
   return contexts;
-}
-
-/** Clocks and counters change only in their digits, which is no reason to check them again. */
-function asLabel({ prose, pieces, text }: Passage): { block: Element; shape: string } | undefined {
-  const block = pieces[0]?.setting.block;
-  if (prose || !block || !/\d/.test(text)) return undefined;
-  return { block, shape: text.replace(/\d+/g, "0") };
 }
 
 function distanceFromScreen({ pieces }: Passage, probe: Range): number {

@@ -95,7 +95,7 @@ export class Session {
   }
 
   private update(): void {
-    this.checker.check(this.passages);
+    this.checker.check([this.page?.passages ?? [], this.selected]);
     this.draw();
   }
 

@@ -13,6 +13,7 @@ export function isHidden(element: Element, style: CSSStyleDeclaration): boolean 
     style.opacity === "0" ||
     style.contentVisibility === "hidden" ||
     isMovedAway(element, style) ||
+    isScaledAway(element, style) ||
     isCollapsed(element, style)
   );
 }
@@ -26,18 +27,32 @@ export function hidesOwnText(style: CSSStyleDeclaration): boolean {
   );
 }
 
-/** The usual ways to leave text for screen readers alone. */
+/** The usual ways to leave text for screen readers alone, or to close a drawer. */
 function isMovedAway(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.position !== "absolute" && style.position !== "fixed") return false;
   if (/^rect\(([01]px,? ?){4}\)$/.test(style.clip)) return true;
   if (/^inset\((50|100)%\)$/.test(style.clipPath)) return true;
-  return [style.left, style.top].some(
-    (side) => Number.parseFloat(side) < -900 && isOffThePage(element.getBoundingClientRect()),
-  );
+  // A page may shift its body to stop it scrolling, and the text overflows back into view.
+  if (element === document.body) return false;
+  const box = element.getBoundingClientRect();
+  const isFarOff = [style.left, style.top].some((side) => Number.parseFloat(side) < -900);
+  if (isFarOff && (box.left + scrollX < -900 || box.bottom + scrollY < 0)) return true;
+  // A box of no size may only anchor its children.
+  if (!box.width || !box.height) return false;
+  // In a transformed parent, a fixed box scrolls like any other.
+  const staysPut = style.position === "fixed" && !(element as HTMLElement).offsetParent;
+  return staysPut ? isOffTheScreen(box) : box.right + scrollX < 1;
 }
 
-function isOffThePage(box: DOMRect): boolean {
-  return box.left + scrollX < -900 || box.bottom + scrollY < 0;
+function isOffTheScreen({ left, top, right, bottom }: DOMRect): boolean {
+  const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
+  return right < 1 || bottom < 1 || left > clientWidth - 1 || top > clientHeight - 1;
+}
+
+function isScaledAway(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.transform === "none" && style.scale === "none") return false;
+  const { width, height } = element.getBoundingClientRect();
+  return (!width && element.clientWidth > 0) || (!height && element.clientHeight > 0);
 }
 
 function isCollapsed(element: Element, style: CSSStyleDeclaration): boolean {

@@ -4,7 +4,7 @@ import { coalesce } from "../shared/coalesce";
 import { button, el } from "../shared/dom";
 import type { Entry, FrameReport, Request } from "../shared/messages";
 import { loadSettings, type SiteMode } from "../shared/settings";
-import { hasAccess, hostOf, setSiteMode } from "../shared/sites";
+import { hasAccess, hostOf, modeOf, setSiteMode, siteOf } from "../shared/sites";
 import { scanTab, survey, tell } from "../shared/tabs";
 import * as words from "../shared/wording";
 import { toMarkdown } from "./markdown";
@@ -53,8 +53,8 @@ class Panel {
   }
 
   private async setMode(mode: SiteMode | null): Promise<void> {
-    await setSiteMode(this.host, mode);
-    await this.scan();
+    const isSet = await setSiteMode(this.host, mode);
+    await (isSet && mode === "always" ? this.scan() : this.refresh());
   }
 
   private async copy(): Promise<void> {
@@ -70,9 +70,12 @@ class Panel {
   }
 
   private readonly refresh = coalesce(async () => {
-    const mode = (await loadSettings()).sites[this.host];
+    const { sites } = await loadSettings();
+    const mode = modeOf(sites, this.host);
     const off = mode === "never";
-    const report = off || this.stopped ? null : (await survey(this.tabId)).report;
+    // Unticking "Never" does not ask for a scan.
+    if (off) this.stopped = true;
+    const report = this.stopped ? null : (await survey(this.tabId)).report;
     if (report) show(words.headline(report), noteOn(report));
     else if (off) show("Switched off", `${words.SITE_OFF} Nothing is read or sent.`);
     else if (this.stopped) show("Stopped", "The highlights are cleared.");
@@ -80,11 +83,13 @@ class Panel {
     this.list(report?.entries ?? []);
     byId<HTMLInputElement>("always").checked = mode === "always" && (await hasAccess(this.host));
     byId<HTMLInputElement>("never").checked = off;
+    // A parent domain's choice is changed in the options.
+    byId<HTMLInputElement>("never").disabled = off && !sites[siteOf(this.host)];
     byId("controls").hidden = false;
     byId("copy").hidden = !this.entries.length;
     byId("scan").hidden = off || !(this.stopped || report?.problem);
     byId("stop").hidden = !report;
-    await this.offerEmbeds(report?.embeds ?? []);
+    await this.offerEmbeds(report?.embeds.filter((host) => modeOf(sites, host) !== "never") ?? []);
   });
 
   private list(entries: Entry[]): void {

@@ -11,8 +11,10 @@ export interface Settings {
   model: string;
   /** Names by id, so that they can be listed while the server is down. */
   muted: Record<string, string>;
-  /** By host name. */
+  /** By host name, without "www.". */
   sites: Record<string, SiteMode>;
+  /** A choice that waits for the browser's permission. */
+  requested: { site: string; mode: SiteMode } | null;
   /** Digests of dismissed findings, oldest first. */
   dismissed: string[];
 }
@@ -26,6 +28,7 @@ const DEFAULTS: Settings = {
   model: "general",
   muted: {},
   sites: {},
+  requested: null,
   dismissed: [],
 };
 

@@ -1,9 +1,35 @@
-import { loadSettings, parseAddress, type SiteMode, updateSettings, withKey } from "./settings";
+import {
+  loadSettings,
+  parseAddress,
+  type Settings,
+  type SiteMode,
+  updateSettings,
+  withKey,
+} from "./settings";
 
 /** Empty for anything but a web address. */
 export function hostOf(address: string | undefined): string {
   const url = URL.parse(address ?? "");
   return url?.protocol.startsWith("http") ? url.hostname : "";
+}
+
+/** A site is the same with and without "www.". */
+export function siteOf(host: string): string {
+  return host.replace(/\.$/, "").replace(/^www\.(?=.+\.)/, "");
+}
+
+export function hostsOf(site: string): string[] {
+  const isDomain = /\.[a-z][^.]*$/.test(site);
+  return isDomain ? [site, `www.${site}`] : [site];
+}
+
+/** "Never" extends to subdomains that have no mode of their own. */
+export function modeOf(sites: Settings["sites"], host: string): SiteMode | undefined {
+  const site = siteOf(host);
+  const isOff = Object.keys(sites).some(
+    (key) => sites[key] === "never" && site.endsWith(`.${key}`),
+  );
+  return sites[site] ?? (isOff ? "never" : undefined);
 }
 
 export function sitePattern(host: string): string {
@@ -15,22 +41,35 @@ export function hasAccess(host: string): Promise<boolean> {
 }
 
 /** Browsers refuse this unless it is called straight from a click. */
-export function requestAccess(host: string): Promise<boolean> {
-  return chrome.permissions.request({ origins: [sitePattern(host)] });
+export function requestAccess(...hosts: string[]): Promise<boolean> {
+  return chrome.permissions.request({ origins: hosts.map(sitePattern) });
 }
 
-/** Sets a site's mode, and takes or gives back the permission that goes with it. */
-export async function setSiteMode(host: string, mode: SiteMode | null): Promise<void> {
-  const save = (saved: SiteMode | null) =>
-    updateSettings(({ sites }) => ({ sites: withKey(sites, host, saved) }));
+/** Sets a site's mode, and takes or gives back its permission. False if the reader refuses that. */
+export async function setSiteMode(host: string, mode: SiteMode | null): Promise<boolean> {
+  const site = siteOf(host);
+  const save = () =>
+    updateSettings(({ sites }) => ({ sites: withKey(sites, site, mode), requested: null }));
   if (mode === "always" || mode === "embedded") {
-    // The prompt can close the panel, so the choice is saved before it is answered.
-    const [granted] = await Promise.all([requestAccess(host), save(mode)]);
-    if (!granted) await save(null);
-  } else {
-    await save(mode);
-    await releaseAccess(host);
+    // The prompt can close the panel, which leaves the background script to finish.
+    const [granted] = await Promise.all([
+      requestAccess(...hostsOf(site)),
+      updateSettings(() => ({ requested: { site, mode } })),
+    ]);
+    await (granted ? save() : updateSettings(() => ({ requested: null })));
+    return granted;
   }
+  await save();
+  await Promise.all(hostsOf(site).map(releaseAccess));
+  return true;
+}
+
+/** Saves the choice that was waiting, if its permission has come. */
+export async function saveGrantedMode(): Promise<void> {
+  const { requested } = await loadSettings();
+  if (!requested || !(await hasAccess(requested.site))) return;
+  const { site, mode } = requested;
+  await updateSettings(({ sites }) => ({ sites: withKey(sites, site, mode), requested: null }));
 }
 
 async function releaseAccess(host: string): Promise<void> {

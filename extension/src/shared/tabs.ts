@@ -2,6 +2,7 @@
 
 import type { AgentScope, Command, FrameReport } from "./messages";
 import { loadSettings } from "./settings";
+import { modeOf } from "./sites";
 
 export interface Survey {
   /** All frames together, or null if the tab is not being checked. */
@@ -28,7 +29,8 @@ export async function start(tabId: number, frameId: number, command: Command): P
 
 /** A site that is off does not get so much as the script. */
 export async function scanTab(tabId: number, host: string): Promise<void> {
-  if ((await loadSettings()).sites[host] !== "never") await start(tabId, 0, { type: "scan" });
+  const { sites } = await loadSettings();
+  if (modeOf(sites, host) !== "never") await start(tabId, 0, { type: "scan" });
 }
 
 export async function survey(tabId: number): Promise<Survey> {
