@@ -4,9 +4,10 @@ import json
 import zipfile
 
 import pytest
+from samples import FALLACY, PLAIN
+
 from extension.browser import DIST, marks, point_in_mark
 from extension.overlay import Overlay
-from samples import FALLACY, PLAIN
 
 
 def content_scripts_in(browser, page):
