@@ -42,6 +42,10 @@ epochs = 1
 learning_rate = 1e-3
 data.corpus = {{ windows = 300, hardest = true }}
 
+[polish]
+learning_rate = 1e-4
+data.corrections = {{ windows = 40 }}
+
 [calibration]
 prose = ["onestop"]
 labelled = ["reddit"]
@@ -100,7 +104,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(recipe, run, tmp_path, mo
         Run.start(recipe, tmp_path).train("cpu", lambda stage: progress)
     Run.start(recipe, tmp_path).train("cpu", lambda stage: progress)
     assert steps[:5] == [1, 2, 3, 4, 5]
-    for stage in ("screen.pt", "judge.pt"):
+    for stage in ("screen.pt", "polish.pt"):
         torch.testing.assert_close(torch.load(tmp_path / stage), torch.load(run / stage))
 
 

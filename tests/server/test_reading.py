@@ -72,6 +72,7 @@ def test_no_letter_is_lost_or_read_twice(text):
             ["the new road is bad", "all of us know it"],
         ),
         ("a.md", "- one item\n- two item\n", ["one item", "two item"]),
+        ("a.md", "- one item\r- two item\r", ["one item", "two item"]),
         ("a.md", "<!-- x -->It&rsquo;s<br>so if x <y and z> 3", ["it's so if x <y and z> 3"]),
         ("a.md", "a" + "_" * 100 + "b", ["a" + "_" * 100 + "b"]),
         (

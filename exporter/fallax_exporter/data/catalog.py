@@ -17,6 +17,7 @@ class DataSet(NamedTuple):
 
 DATA_SETS = {
     "corpus": DataSet(corpus.corpus, None),
+    "corrections": DataSet(corpus.corrections, None),
     "behaviour": DataSet(corpus.behaviour, None),
     "cocolofa": DataSet(labelled.cocolofa, "cocolofa"),
     "cocolofa_sample": DataSet(labelled.cocolofa_sample, "cocolofa_amelia_sample"),
@@ -48,6 +49,6 @@ def load(name: str, split: Split) -> list[Example]:
 def held_out_text(training_sets: Iterable[str]) -> HeldOutText:
     """The development and test splits of every set, whether or not a recipe trains on it."""
     # A recipe that uses the corpus alone must work with no public data on the machine.
-    public = any(name != "corpus" for name in training_sets)
+    public = any(DATA_SETS[name].source for name in training_sets if name in DATA_SETS)
     splits: tuple[Split, ...] = ("dev", "test") if public else ()
     return HeldOutText(e.text for name in DATA_SETS for split in splits for e in load(name, split))

@@ -38,6 +38,12 @@ def corpus(split: Split) -> Iterator[Example]:
             yield from read_passages(path)
 
 
+def corrections(split: Split) -> Iterator[Example]:
+    """Passages of the kinds on which a judge raised false alarms in development."""
+    if split == "train":
+        yield from read_passages(CORPUS / "corrections.jsonl")
+
+
 def behaviour(split: Split) -> Iterator[Example]:
     """The behaviour suite's labelled passages, which were written apart from the corpus."""
     if split == "test":

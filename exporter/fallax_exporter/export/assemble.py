@@ -18,7 +18,7 @@ from fallax_exporter.export.calibrate import LOWEST_THRESHOLD, calibrate, develo
 from fallax_exporter.export.graphs import export_encoder, export_head
 from fallax_exporter.training.items import to_items
 from fallax_exporter.training.recipe import Recipe
-from fallax_exporter.training.run import STAGES, Run
+from fallax_exporter.training.run import Run
 
 _AGREEMENT_WINDOWS = 150
 
@@ -35,9 +35,9 @@ def export_bundle(run: Run, target: Path, announce: Callable[[str], None]) -> Ma
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         folder = shutil.copytree(run.retrieval, Path(scratch) / "bundle")
         scores: dict[str, float] = {}
-        for name in STAGES:
+        for name in ("screen", "judge"):
             announce(f"Exporting the {name}, and checking it against PyTorch")
-            trained = run.trained(name)
+            trained = run.trained("polish" if name == "judge" and run.recipe.polish else name)
             export_encoder(trained.network.encoder, trained.tokenizer, folder / name)
             export_head(trained.network.head, folder / name / "head.onnx")
             scores |= check_agreement(trained, folder / name, items)
@@ -60,7 +60,7 @@ def _uncalibrated_manifest(recipe: Recipe, folder: Path, scores: dict[str, float
             "judge": recipe.judge.encoder,
             "retriever": recipe.retriever,
         },
-        data=[_credit(name) for name in recipe.screen.data | recipe.judge.data],
+        data=[_credit(name) for name in recipe.data_sets],
         scores=scores,
         checksums={path.relative_to(folder).as_posix(): bundle.checksum(path) for path in files},
     )

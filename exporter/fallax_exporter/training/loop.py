@@ -13,7 +13,6 @@ from fallax_exporter.training.network import Network
 from fallax_exporter.training.recipe import Stage
 
 _CHECKPOINT_SECONDS = 120
-_HEAD_LEARNING_RATE = 1e-3
 _WARM_UP = 0.03
 _DECAY = 0.7
 
@@ -30,7 +29,7 @@ def fit(
     progress: Progress,
 ) -> None:
     """Take one step for each batch, going on from `checkpoint` if it exists."""
-    rates = {network.encoder: stage.learning_rate, network.head: _HEAD_LEARNING_RATE}
+    rates = {network.encoder: stage.learning_rate, network.head: stage.head_learning_rate}
     optimizer = torch.optim.AdamW(
         [{"params": [p for p in part.parameters() if p.requires_grad]} for part in rates],
         fused=True,

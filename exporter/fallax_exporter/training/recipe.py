@@ -28,6 +28,7 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     data: dict[str, Draw]
     epochs: Positive
     learning_rate: float
+    head_learning_rate: float = 1e-3
     batch_tokens: Positive = 1024
     layers: Positive | None = None
     """Keep only this many of the lowest layers."""
@@ -40,6 +41,13 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     frozen_layers: int = 0
     neighbours: int = 0
     """How many retrieved cases the attention adapter reads."""
+
+
+class Polish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One more short epoch for the judge. Changing it does not repeat the long training."""
+
+    data: dict[str, Draw]
+    learning_rate: float
 
 
 class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -60,6 +68,25 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     screen: Stage
     judge: Stage
     calibration: Calibration
+    polish: Polish | None = None
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        stages = {"screen": self.screen, "judge": self.judge}
+        if self.polish:
+            rate = self.polish.learning_rate
+            stages["polish"] = msgspec.structs.replace(
+                self.judge,
+                data=self.polish.data,
+                epochs=1,
+                learning_rate=rate,
+                head_learning_rate=rate,
+            )
+        return stages
+
+    @property
+    def data_sets(self) -> list[str]:
+        return list({name: None for stage in self.stages.values() for name in stage.data})
 
 
 def find_recipe(name: str) -> Path:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -26,11 +26,8 @@ from fallax_exporter.training.encoders import load_encoder, load_pretrained
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.loop import Progress, fit
 from fallax_exporter.training.network import Network
-from fallax_exporter.training.recipe import Stage, read_recipe
+from fallax_exporter.training.recipe import read_recipe
 from fallax_exporter.training.sampling import epochs
-
-StageName = Literal["screen", "judge"]
-STAGES: tuple[StageName, ...] = ("screen", "judge")
 
 
 class Model(NamedTuple):
@@ -52,24 +49,30 @@ class Run:
         wanted, copy = read_recipe(recipe), folder / "recipe.toml"
         if copy.exists():
             begun = read_recipe(copy)
-            if msgspec.structs.replace(begun, calibration=wanted.calibration) != wanted:
+            same = msgspec.structs.replace(
+                begun, calibration=wanted.calibration, polish=wanted.polish
+            )
+            if same != wanted:
                 raise InputError(f"{folder} holds a run of another recipe. Choose a new folder.")
+            if begun.polish != wanted.polish:
+                for stale in folder.glob("polish.*"):
+                    stale.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(recipe.read_bytes())
         return cls(folder)
 
-    def train(self, device: str, progress: Callable[[StageName], Progress]) -> None:
+    def train(self, device: str, progress: Callable[[str], Progress]) -> None:
         # Vanishing gradients otherwise halve a CPU's speed. Threads inherit this when they start.
         torch.set_flush_denormal(True)
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         if device == "cuda" and not torch.cuda.is_available():
             raise SetupError("CUDA was asked for, but PyTorch finds no GPU.")
-        for name in STAGES:
+        for name in self.recipe.stages:
             if not self._weights(name).exists():
                 self._train_stage(name, device, progress(name))
 
-    def trained(self, name: StageName) -> Model:
+    def trained(self, name: str) -> Model:
         if not self._weights(name).exists():
             raise InputError(
                 f"The {name} in {self.folder} is unfinished. Run `fallax train` again."
@@ -94,13 +97,13 @@ class Run:
 
     @cached_property
     def _held_out(self) -> HeldOutText:
-        return catalog.held_out_text([*self.recipe.screen.data, *self.recipe.judge.data])
+        return catalog.held_out_text(self.recipe.data_sets)
 
-    def _weights(self, name: StageName) -> Path:
+    def _weights(self, name: str) -> Path:
         return self.folder / f"{name}.pt"
 
-    def _untrained(self, name: StageName) -> Model:
-        stage: Stage = getattr(self.recipe, name)
+    def _untrained(self, name: str) -> Model:
+        stage = self.recipe.stages[name]
         lookup, case_width = None, None
         if stage.neighbours:
             index = CaseIndex(*read_cases(self.retrieval), LABELS)
@@ -111,12 +114,12 @@ class Run:
         network = Network(encoder, len(LABELS), case_width)
         return Model(network, tokenizer, Batcher(tokenizer, lookup, stage.batch_tokens))
 
-    def _train_stage(self, name: StageName, device: str, progress: Progress) -> None:
-        stage: Stage = getattr(self.recipe, name)
-        network, _, batcher = self._untrained(name)
+    def _train_stage(self, name: str, device: str, progress: Progress) -> None:
+        stage = self.recipe.stages[name]
+        network, _, batcher = self.trained("judge") if name == "polish" else self._untrained(name)
         rng = random.Random(self.recipe.seed)
         batches = []
-        for items in epochs(stage, self._held_out, self._rank if name == "judge" else None, rng):
+        for items in epochs(stage, self._held_out, None if name == "screen" else self._rank, rng):
             epoch = list(batcher.batches(items, rng))
             batches += rng.sample(epoch, len(epoch))
         torch.manual_seed(self.recipe.seed)

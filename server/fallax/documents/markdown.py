@@ -29,7 +29,7 @@ def read_markdown(text: str) -> Document:
             block = _COMMENT.sub(lambda match: _blank(match[0]), "".join(lines[first:end]))
             masked = "".join(_MARKUP.sub(_mask, line) for line in _LINE.findall(block))
             # Every heading, item and paragraph ends here, whether or not a blank line follows.
-            readable[first:end] = [re.sub(r"\n\Z", "\u2029", masked), *[""] * (end - first - 1)]
+            readable[first:end] = [re.sub(r"[\r\n]\Z", "\u2029", masked), *[""] * (end - first - 1)]
     return Document.of_file(text, "".join(readable))
 
 
