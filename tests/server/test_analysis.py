@@ -62,9 +62,11 @@ def test_a_fallacy_after_five_thousand_words_is_found(analyzer):
 
 def test_a_fallacy_at_the_end_of_an_endless_sentence_is_found(analyzer):
     clauses = "".join(f"item {n} on the agenda was read out and noted, " for n in range(70))
-    [finding] = analyzer.check(f"{clauses}and {FALLACY.lower()}").findings
-    assert finding.fallacy == "slippery_slope"
-    assert finding.quote.endswith("able to read.") and len(finding.quote) < 450
+    text = f"{clauses}and {FALLACY.lower()}"
+    findings = analyzer.check(text).findings
+    assert {finding.fallacy for finding in findings} == {"slippery_slope"}
+    assert findings[-1].end == len(text)
+    assert all(finding.end > len(clauses) and len(finding.quote) <= 200 for finding in findings)
 
 
 def test_a_missing_space_does_not_widen_the_highlight(analyzer):

@@ -72,7 +72,7 @@ class Model:
 
     def suspicion(self, window: Window) -> float:
         """The screen's probability that the window's worst sentence is a fallacy."""
-        # It is too shallow to follow an argument across the pieces of a cut sentence.
+        # It is too shallow to know a fallacy from one piece of a cut sentence.
         if any(sentence.fragment for sentence in window.sentences):
             return 1.0
         return float(1 - self._screen.probabilities(window.plain, window.context)[:, 0].min())

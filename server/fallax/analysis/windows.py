@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import pycld2
@@ -32,10 +33,15 @@ def split_windows(text: str, context: str | None = None) -> Iterator[Window]:
     """Every sentence lands in exactly one window. `context` is what the text follows."""
     before = context_tail(context or "")
     for paragraph in _merge_short(split_paragraphs(text)):
-        for sentences in _divide(paragraph):
-            yield Window(tuple(sentences), before)
-            before = context_tail(sentences[-1].plain)
-        before = ""
+        for are_fragments, run in groupby(paragraph, lambda sentence: sentence.fragment):
+            if are_fragments:
+                # Read together, any long chain of clauses looks like a slippery slope.
+                yield from (Window((fragment,)) for fragment in run)
+            else:
+                for sentences in _divide(list(run)):
+                    yield Window(tuple(sentences), before)
+                    before = context_tail(sentences[-1].plain)
+            before = ""
 
 
 def context_tail(context: str) -> str:

@@ -18,7 +18,7 @@ def read_csv(content: str, column: str) -> Iterator[Document]:
     delimiter, header_line, header = _find_header(content, column)
     [place] = _places(header, column)
     lines = io.StringIO(content, newline="")
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=len(header) > 1, strict=True)
     line = 1
     try:
         for row in rows:
