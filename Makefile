@@ -38,7 +38,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[bot,train,dev]'
+	$(INSTALL) '.[bot,cluster,train,dev]'
 	touch $@ .venv/runtime-installed
 
 extension/node_modules: extension/package-lock.json

@@ -47,6 +47,8 @@ class Finding(Struct, frozen=True):
     explanation: str
     question: str
     cases: list[SimilarCase]
+    details: dict[str, str] = {}
+    """What else the model says. `debate` gives speaker, subcategory, component and relation."""
 
 
 class Span(Struct, frozen=True):
@@ -102,6 +104,19 @@ class Report(Struct, frozen=True):
     fallacy: str
     model: str
     created: str
+
+
+class CounterargumentRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    quote: Annotated[str, Meta(min_length=1, max_length=MAX_REPORT_CHARACTERS)]
+
+
+class Counterargument(Struct, frozen=True):
+    counterargument: str
+
+
+class CounterargumentService(Struct, frozen=True):
+    host: str | None
+    """Where a quote would be sent. None unless the admin has set a language model up."""
 
 
 class Health(Struct, frozen=True):

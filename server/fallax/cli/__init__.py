@@ -16,7 +16,12 @@ class _Subcommand(NamedTuple):
 
 _SUBCOMMANDS = {
     "check": _Subcommand("fallax.cli.check:check", "Find fallacies in files or web pages."),
+    "thread": _Subcommand("fallax.cli.thread:thread", "Read a thread as an argument."),
     "serve": _Subcommand("fallax.cli.serve:serve", "Run the server and its try-it page."),
+    "worker": _Subcommand("fallax.cli.worker:worker", "Run thread jobs.", "cluster"),
+    "models": _Subcommand("fallax.cli.models:models", "Install, activate and roll back models."),
+    "cases": _Subcommand("fallax.cli.cases:cases", "Correct a model with cases of your own."),
+    "enrich": _Subcommand("fallax.cli.enrich:enrich", "Have a language model enrich cases."),
     "keys": _Subcommand("fallax.cli.keys:keys", "Create, list and revoke API keys."),
     "reports": _Subcommand("fallax.cli.reports:reports", "Read what readers reported as wrong."),
     "solve": _Subcommand("fallax.cli.solve:solve", "Solve an argumentation framework."),

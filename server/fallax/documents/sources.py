@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -32,15 +34,27 @@ def read_documents(
     source: str, format: Format | None = None, column: str = "text", encoding: str | None = None
 ) -> list[Document]:
     """A table gives one document a row, and anything else gives one in all."""
-    try:
+    with named_errors(source):
         content = _download(source) if re.match(r"https?://", source, re.I) else _open(source)
         text = _decode(content.data, encoding or content.encoding or "utf-8")
         documents = _parse(text, format or content.format, column)
         if not any(document.readable.strip() for document in documents):
             raise InputError("there is no text to check.")
+    return documents
+
+
+def read_text(source: str, encoding: str | None = None) -> str:
+    """A file, or standard input for "-"."""
+    return _decode(_open(source).data, encoding or "utf-8")
+
+
+@contextmanager
+def named_errors(source: str) -> Iterator[None]:
+    """Begin any message about the input with where it came from."""
+    try:
+        yield
     except InputError as error:
         raise type(error)(f"{'standard input' if source == '-' else source}: {error}") from error
-    return documents
 
 
 def _open(source: str) -> _Content:

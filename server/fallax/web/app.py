@@ -14,9 +14,8 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 from litestar.static_files import create_static_files_router
 
-from fallax import bundle
-from fallax.analysis.analyzer import Analyzer
 from fallax.errors import SetupError
+from fallax.registry import Registry
 from fallax.schema import MAX_CHARACTERS
 from fallax.settings import Settings
 from fallax.storage.database import open_database
@@ -44,12 +43,14 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
             "Other machines could reach this server, so it needs keys, and there are none. "
             "Make one with `fallax keys create NAME`."
         )
-    folders = [*map(bundle.find_bundle, bundle.shipped_models()), *map(bundle.find_bundle, bundles)]
-    by_name = {bundle.read_manifest(folder).name: folder for folder in folders}
-    analyzers = {name: Analyzer(folder, settings.device) for name, folder in by_name.items()}
-    for analyzer in analyzers.values():
-        analyzer.warm_up()
-    state = {"analyzers": analyzers, "key_store": keys, "reports": ReportStore(engine)}
+    registry = Registry(engine, settings, bundles)
+    registry.warm_up()
+    state = {
+        "settings": settings,
+        "registry": registry,
+        "key_store": keys,
+        "reports": ReportStore(engine),
+    }
     return Litestar(
         [
             routes.health,
@@ -95,7 +96,7 @@ def serve(
     except OSError as error:
         raise SetupError(f"Could not listen on {address}:{port}: {error.strerror}") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    device = next(iter(app.state.analyzers.values())).info.device
+    device = app.state.registry.device
     ready(f"Fallax is ready at http://{address}:{listener.getsockname()[1]} (on {device})")
     config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
     uvicorn.Server(config).run([listener])

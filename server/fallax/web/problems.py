@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
+from litestar.openapi import ResponseSpec
 
 from fallax.errors import FallaxError, InputError, TooLargeError
 
@@ -22,6 +23,19 @@ class Problem(msgspec.Struct):
     title: str
     status: int
     detail: str
+
+
+def documented(**descriptions: str) -> dict[int, ResponseSpec]:
+    statuses = {"invalid": 400, "no_key": 401, "refused": 403, "missing": 404, "too_large": 413}
+    described = {
+        "no_key": "The key is missing or wrong.",
+        "refused": "Not allowed.",
+        **descriptions,
+    }
+    return {
+        statuses[name]: ResponseSpec(Problem, False, description, MEDIA_TYPE)
+        for name, description in described.items()
+    }
 
 
 def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:

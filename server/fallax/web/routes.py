@@ -4,9 +4,7 @@ from importlib.metadata import version
 
 from litestar import Router, delete, get, post
 from litestar.datastructures import State
-from litestar.openapi import ResponseSpec
 
-from fallax.analysis.analyzer import Analyzer
 from fallax.errors import InputError, TooLargeError
 from fallax.schema import (
     MAX_CHARACTERS,
@@ -21,35 +19,15 @@ from fallax.schema import (
     ReportRequest,
 )
 from fallax.web.access import require_admin, require_reader
-from fallax.web.problems import MEDIA_TYPE, Problem
+from fallax.web.problems import documented
 
 _VERSION = version("fallax")
-
-
-def _problems(**descriptions: str) -> dict[int, ResponseSpec]:
-    statuses = {"invalid": 400, "no_key": 401, "refused": 403, "too_large": 413}
-    described = {
-        "no_key": "The key is missing or wrong.",
-        "refused": "Not allowed.",
-        **descriptions,
-    }
-    return {
-        statuses[name]: ResponseSpec(Problem, False, description, MEDIA_TYPE)
-        for name, description in described.items()
-    }
-
-
-def _analyzer(state: State, model: str) -> Analyzer:
-    analyzers: dict[str, Analyzer] = state.analyzers
-    if model not in analyzers:
-        raise InputError(f"This server has no such model. It has: {', '.join(analyzers)}.")
-    return analyzers[model]
 
 
 @get("/health", summary="Whether the server is ready")
 async def health(state: State) -> Health:
     """The server listens only once every model has made a forward pass."""
-    return Health("ok", "fallax", _VERSION, next(iter(state.analyzers.values())).info.device)
+    return Health("ok", "fallax", _VERSION, state.registry.device)
 
 
 @post(
@@ -57,7 +35,7 @@ async def health(state: State) -> Health:
     summary="Find fallacies",
     status_code=200,
     sync_to_thread=True,
-    responses=_problems(invalid="Empty or malformed.", too_large="Past a limit."),
+    responses=documented(invalid="Empty or malformed.", too_large="Past a limit."),
 )
 def analyze(data: AnalyzeRequest, state: State) -> AnalyzeResponse:
     """Up to 256 texts and 1,000,000 characters. The text is neither logged nor stored."""
@@ -68,30 +46,33 @@ def analyze(data: AnalyzeRequest, state: State) -> AnalyzeResponse:
             raise TooLargeError(
                 f"The {name} hold {size:,} characters, and the limit is {MAX_CHARACTERS:,}."
             )
-    analyzer = _analyzer(state, data.model)
+    analyzer = state.registry.analyzer(data.model)
     info = ModelInfo(analyzer.info.name, analyzer.info.version, analyzer.info.device)
     return AnalyzeResponse(info, analyzer.analyze(data.texts, data.contexts, data.sensitivity))
 
 
-@get("/models", summary="List the models and their fallacies", responses=_problems())
+@get("/models", summary="List the models and their fallacies", responses=documented())
 async def list_models(state: State) -> list[ModelDetails]:
-    return [analyzer.info for analyzer in state.analyzers.values()]
+    served: list[ModelDetails] = state.registry.served()
+    return served
 
 
 @post(
     "/reports",
     summary="Report a wrong finding",
     sync_to_thread=True,
-    responses=_problems(invalid="Malformed."),
+    responses=documented(invalid="Malformed."),
 )
 def add_report(data: ReportRequest, state: State) -> ReportReceipt:
     """The quote is kept for the admin."""
-    if data.fallacy not in (fallacy.id for fallacy in _analyzer(state, data.model).info.fallacies):
+    if data.fallacy not in (
+        fallacy.id for fallacy in state.registry.analyzer(data.model).info.fallacies
+    ):
         raise InputError("This model has no such fallacy. See /v1/models.")
     return ReportReceipt(state.reports.add(data))
 
 
-@get("/reports", summary="List readers' reports", sync_to_thread=True, responses=_problems())
+@get("/reports", summary="List readers' reports", sync_to_thread=True, responses=documented())
 def list_reports(state: State) -> list[Report]:
     reports: list[Report] = state.reports.all()
     return reports
@@ -101,7 +82,7 @@ def list_reports(state: State) -> list[Report]:
     "/reports/{report_id:int}",
     summary="Delete a report",
     sync_to_thread=True,
-    responses=_problems(invalid="No such report."),
+    responses=documented(invalid="No such report."),
 )
 def remove_report(report_id: int, state: State) -> None:
     state.reports.remove(report_id)

@@ -1,0 +1,1 @@
+"""Threads as argumentation graphs (Malmqvist, Yuan and Nightingale, 2021)."""
