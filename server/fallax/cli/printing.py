@@ -23,7 +23,7 @@ def print_json(results: Results) -> None:
 
 
 def print_report(source: str, results: Results) -> None:
-    source = _printable(source)
+    source = printable(source)
     for document, result in results:
         for finding in result.findings:
             _print_finding(f"{source}:{document.line_at(finding.start)}", finding)
@@ -43,20 +43,20 @@ def print_report(source: str, results: Results) -> None:
 def _print_finding(place: str, finding: Finding) -> None:
     heading = click.style(f"possible {finding.name.lower()}", fg="yellow", bold=True)
     click.echo(f"{place}: {heading} ({finding.confidence:.0%} sure)")
-    click.secho(_wrap(finding.quote, "  | "), fg="yellow")
-    click.echo(_wrap(finding.explanation))
-    click.echo(_wrap(f"Ask: {finding.question}"))
+    click.secho(wrap(finding.quote, "  | "), fg="yellow")
+    click.echo(wrap(finding.explanation))
+    click.echo(wrap(f"Ask: {finding.question}"))
     for case in finding.cases[:1]:
-        click.secho(_wrap(f"Similar: “{case.text}”"), dim=True)
-        click.secho(_wrap(f"A reply to that: {case.counterargument}"), dim=True)
+        click.secho(wrap(f"Similar: “{case.text}”"), dim=True)
+        click.secho(wrap(f"A reply to that: {case.counterargument}"), dim=True)
     click.echo()
 
 
-def _wrap(text: str, indent: str = "  ") -> str:
+def wrap(text: str, indent: str = "  ") -> str:
     width = min(shutil.get_terminal_size().columns, 100)
-    return textwrap.fill(_printable(text), width, initial_indent=indent, subsequent_indent=indent)
+    return textwrap.fill(printable(text), width, initial_indent=indent, subsequent_indent=indent)
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A document's escape codes must not reach the terminal."""
     return "".join(character for character in " ".join(text.split()) if character.isprintable())
