@@ -4,11 +4,11 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fallax.documents.document import Document
-from fallax.documents.tables import read_csv, read_json_lines
 from fallax.errors import InputError, TooLargeError
 
 Format = Literal["text", "markdown", "html", "csv", "jsonl"]
@@ -62,7 +62,7 @@ def _open(source: str) -> _Content:
         return _Content(sys.stdin.buffer.read(MAX_BYTES + 1), "text")
     try:
         with open(source, "rb") as file:
-            return _Content(file.read(MAX_BYTES + 1), _format_of(source))
+            return _Content(file.read(MAX_BYTES + 1), format_of(source))
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
 
@@ -84,11 +84,11 @@ def _download(url: str) -> _Content:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise InputError(f"could not fetch it: {error}") from error
     is_page = "html" in response.headers.get("content-type", "")
-    format = "html" if is_page else _format_of(response.url.path)
+    format = "html" if is_page else format_of(response.url.path)
     return _Content(bytes(data), format, response.charset_encoding)
 
 
-def _format_of(path: str) -> Format:
+def format_of(path: str) -> Format:
     return _SUFFIXES.get(Path(path).suffix.lower(), "text")
 
 
@@ -112,10 +112,12 @@ def _decode(data: bytes, encoding: str) -> str:
 
 def _parse(text: str, format: Format, column: str) -> list[Document]:
     match format:
-        case "csv":
-            return list(read_csv(text, column))
-        case "jsonl":
-            return list(read_json_lines(text, column))
+        case "csv" | "jsonl":
+            from fallax.documents.tables import csv_rows, json_rows
+
+            read = csv_rows if format == "csv" else partial(json_rows, numbers=False)
+            rows = read(text, [column], advice=" Name one with --column.")
+            return [Document.of_row(row.cells[column], row.line) for row in rows]
         case "html":
             from fallax.documents.webpage import read_html
 
