@@ -1,0 +1,1 @@
+"""What a language model adds to a case: counterargument, goal, explanation and structure."""
