@@ -3,6 +3,7 @@
 FallaxError
     InputError          the caller can fix it by sending something else
         TooLargeError
+    BusyError           the same request may succeed later
     BundleError         a model folder is missing, damaged or too new
     SetupError          the machine or the settings need attention
 """
@@ -18,6 +19,12 @@ class InputError(FallaxError):
 
 class TooLargeError(InputError):
     pass
+
+
+class BusyError(FallaxError):
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class BundleError(FallaxError):

@@ -3,30 +3,75 @@
 import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from types import NoneType
+from typing import Annotated, Any, get_args
 
+import msgspec
 import platformdirs
+from msgspec import Meta
+
+from fallax.errors import SetupError
+
+Device = Annotated[str, Meta(pattern="^(auto|cpu|cuda)$", description="auto, cpu or cuda")]
+Count = Annotated[int, Meta(ge=1, le=10**9, description="a whole number from 1 to 1,000,000,000")]
+WebUrl = Annotated[str, Meta(pattern=r"^https?://\S+$", description="an http:// or https:// URL")]
+DatabaseUrl = Annotated[
+    str, Meta(pattern=r"^postgres(ql)?(\+psycopg)?://", description="a postgresql:// URL")
+]
+BrokerUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"^(rediss?://([^/]*@)?(\[.+\]|[^:/]*)(:\d{1,5})?(/\d*)?(\?.*)?|redis\+socket://.+)$",
+        description="a URL such as redis://host:6379/0",
+    ),
+]
+
+
+def _default_home() -> Path:
+    return Path(platformdirs.user_data_dir("fallax", False))
 
 
 @dataclass(frozen=True)
 class Settings:
-    home: Path
-    device: str
-    database_url: str | None = None
+    home: Path = field(default_factory=_default_home)
+    device: Device = "auto"
+    database_url: DatabaseUrl | None = field(default=None, repr=False)
     """PostgreSQL, to share state between machines. Unset, it is SQLite in `home`."""
-    broker_url: str | None = None
+    broker_url: BrokerUrl | None = field(default=None, repr=False)
     """Redis. Unset, it is SQLite in `home`."""
+    job_keep_seconds: Count = 86_400
+    """How long a finished job is kept."""
+    job_lease_seconds: Count = 20
+    """How long a worker may be silent before its job goes to another."""
+    job_time_limit_seconds: Count = 3_600
+    job_limit_per_key: Count = 100
+    """Unfinished jobs."""
+    job_storage_mb: Count = 1_000
     x_token: str | None = field(default=None, repr=False)
-    x_api: str = "https://api.x.com"
-    bluesky_api: str = "https://public.api.bsky.app"
-    hacker_news_api: str = "https://hn.algolia.com"
-    llm_url: str | None = None
+    x_api: WebUrl = "https://api.x.com"
+    bluesky_api: WebUrl = "https://public.api.bsky.app"
+    hacker_news_api: WebUrl = "https://hn.algolia.com"
+    llm_url: WebUrl | None = None
     """An OpenAI-compatible endpoint, ending in /v1. Unset, no text leaves the server."""
     llm_model: str | None = None
     llm_key: str | None = field(default=None, repr=False)
 
     @classmethod
     def load(cls) -> "Settings":
-        home = os.environ.get("FALLAX_HOME") or platformdirs.user_data_dir("fallax", False)
-        names = (setting.name for setting in fields(cls)[2:])
-        given = {name: v for name in names if (v := os.environ.get(f"FALLAX_{name.upper()}"))}
-        return cls(Path(home).expanduser(), os.environ.get("FALLAX_DEVICE") or "auto", **given)
+        given = {}
+        for setting in fields(cls):
+            variable = f"FALLAX_{setting.name.upper()}"
+            if text := os.environ.get(variable):
+                given[setting.name] = _parse(variable, text, setting.type)
+        return cls(**given)
+
+
+def _parse(variable: str, text: str, kind: Any) -> Any:
+    if kind is Path:
+        return Path(text).expanduser()
+    kind = get_args(kind)[0] if NoneType in get_args(kind) else kind
+    try:
+        return msgspec.convert(text.strip(), kind, strict=False)
+    except msgspec.ValidationError:
+        # The value is left out, since it may hold a password.
+        raise SetupError(f"{variable} must be {kind.__metadata__[0].description}.") from None

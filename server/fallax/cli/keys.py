@@ -11,7 +11,7 @@ from fallax.storage.keys import KeyStore, Role
 @click.pass_context
 def keys(context: click.Context) -> None:
     """Create, list and revoke API keys. A running server sees changes at once."""
-    context.obj = KeyStore(open_database(Settings.load().home))
+    context.obj = KeyStore(open_database(Settings.load()))
 
 
 @keys.command()

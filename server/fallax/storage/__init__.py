@@ -1,1 +1,1 @@
-"""The database: keys and readers' reports."""
+"""The database, on SQLite or PostgreSQL."""

@@ -36,7 +36,7 @@ _HEADERS = {
 
 def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()) -> Litestar:
     """A bundle in `bundles` takes the place of a shipped one of the same name."""
-    engine = open_database(settings.home)
+    engine = open_database(settings)
     keys = KeyStore(engine)
     if needs_key and all(key.revoked for key in keys.all()):
         raise SetupError(
