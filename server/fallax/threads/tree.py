@@ -12,6 +12,7 @@ from fallax.thread_schema import MAX_POSTS, MAX_THREAD_CHARACTERS, Post
 
 CLAIM = 0
 """The claim's position among a thread's posts."""
+FIRST_POST_MISSING = "The thread's first post is missing."
 
 _TOMBSTONES = {"", "[deleted]", "[removed]"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -41,7 +42,7 @@ def build_thread(posts: Sequence[Post], partial: bool = False) -> Thread:
     claim = _find_claim(by_id)
     if claim.parent is not None or claim.id not in by_id:
         partial = True
-        notes.append("The thread's first post is missing.")
+        notes.append(FIRST_POST_MISSING)
     by_id = {claim.id: replace(claim, parent=None)} | {
         name: post for name, post in by_id.items() if name != claim.id
     }
