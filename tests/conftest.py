@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from services import Postgres, Redis
 from support import ROOT, run_fallax, running_server, unavailable
 
 
@@ -28,3 +29,24 @@ def keyed_server(tmp_path_factory):
     run_fallax("keys", "create", "first", home=home)
     with running_server(home, "--require-key") as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with Redis().running() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with Postgres().running() as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(redis_server, postgres_server):
+    """The settings that put servers and workers on one empty broker and database."""
+    return {
+        "FALLAX_BROKER_URL": redis_server.create_database(),
+        "FALLAX_DATABASE_URL": postgres_server.create_database(),
+    }

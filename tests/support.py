@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -32,6 +33,15 @@ def require_program(*names, package):
     unavailable(f"needs {names[0]}: install the {package} package")
 
 
+def wait_for(condition, seconds=120):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
 def run_fallax(*arguments, home, stdin=None, **environment):
     return subprocess.run(
         [FALLAX, *map(str, arguments)],
@@ -48,13 +58,15 @@ class Server:
     home: Path
     log: Path
     process: subprocess.Popen
+    environment: dict = field(default_factory=dict)
 
     def create_key(self, role="reader"):
-        return run_fallax("keys", "create", "test", "--role", role, home=self.home).stdout.strip()
+        command = ["keys", "create", "test", "--role", role]
+        return run_fallax(*command, home=self.home, **self.environment).stdout.strip()
 
 
 @contextmanager
-def running_server(home, *arguments, prefix=()):
+def running_server(home, *arguments, prefix=(), **environment):
     log = home / "server.log"
     with (
         log.open("w") as errors,
@@ -63,15 +75,37 @@ def running_server(home, *arguments, prefix=()):
             stdout=subprocess.PIPE,
             stderr=errors,
             text=True,
-            env={**os.environ, "FALLAX_HOME": str(home)},
+            env={**os.environ, "FALLAX_HOME": str(home), **environment},
         ) as process,
     ):
         try:
             address = re.search(r"http://\S+", process.stdout.readline())
             assert address, log.read_text()
-            yield Server(address[0], home, log, process)
+            yield Server(address[0], home, log, process, environment)
         finally:
             process.terminate()
+
+
+@contextmanager
+def running_worker(home, *arguments, **environment):
+    """Yields the process of `fallax worker`, which logs to worker.log in `home`."""
+    log = home / "worker.log"
+    with (
+        log.open("a") as errors,
+        subprocess.Popen(
+            [FALLAX, "worker", *map(str, arguments)],
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+            env={**os.environ, "FALLAX_HOME": str(home), **environment},
+        ) as process,
+    ):
+        try:
+            assert "ready" in process.stdout.readline(), log.read_text()
+            yield process
+        finally:
+            process.terminate()
+            process.communicate()
 
 
 @contextmanager

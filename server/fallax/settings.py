@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, fields
+from importlib.util import find_spec
 from pathlib import Path
 from types import NoneType
 from typing import Annotated, Any, get_args
@@ -25,6 +26,8 @@ BrokerUrl = Annotated[
         description="a URL such as redis://host:6379/0",
     ),
 ]
+
+_DRIVERS = {"database_url": "psycopg", "broker_url": "redis"}
 
 
 def _default_home() -> Path:
@@ -63,6 +66,12 @@ class Settings:
             variable = f"FALLAX_{setting.name.upper()}"
             if text := os.environ.get(variable):
                 given[setting.name] = _parse(variable, text, setting.type)
+        for name, driver in _DRIVERS.items():
+            if name in given and not find_spec(driver):
+                raise SetupError(
+                    f"FALLAX_{name.upper()} needs {driver}. "
+                    "In a clone, run: pip install '.[cluster]'"
+                )
         return cls(**given)
 
 

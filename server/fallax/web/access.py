@@ -65,4 +65,11 @@ async def _authenticate(connection: Connection) -> Key:
             else "Send a key: `Authorization: Bearer KEY`.",
             headers={"WWW-Authenticate": "Bearer"},
         )
+    connection.state.key_id = key.id
     return key
+
+
+def key_id(connection: Connection) -> int | None:
+    """The key that a guard accepted, or None if the client needed none and sent none."""
+    accepted: int | None = connection.state.get("key_id")
+    return accepted

@@ -21,7 +21,7 @@ from fallax.settings import Settings
 from fallax.storage.database import open_database
 from fallax.storage.keys import KeyStore
 from fallax.storage.reports import ReportStore
-from fallax.web import pages, routes
+from fallax.web import counterarguments, pages, routes
 from fallax.web.access import EXTENSION_ORIGIN, is_loopback, refuse_other_sites
 from fallax.web.problems import problem_response
 
@@ -56,6 +56,7 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
             routes.health,
             routes.reader_routes,
             routes.admin_routes,
+            counterarguments.router,
             pages.try_it,
             pages.api_docs,
             create_static_files_router("/static", [pages.STATIC]),
@@ -65,8 +66,9 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
         cors_config=CORSConfig(
             allow_origins=[],
             allow_origin_regex=EXTENSION_ORIGIN,
-            allow_methods=["GET", "POST"],
+            allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["Retry-After"],
         ),
         exception_handlers={Exception: problem_response},
         request_max_body_size=_MAX_BODY_BYTES,

@@ -1,7 +1,5 @@
 """Every error, as an RFC 9457 problem document."""
 
-import logging
-import traceback
 from http import HTTPStatus
 from typing import Any
 
@@ -9,13 +7,24 @@ import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 from litestar.openapi import ResponseSpec
+from sqlalchemy.exc import OperationalError
 
-from fallax.errors import FallaxError, InputError, TooLargeError
+from fallax.errors import BusyError, FallaxError, InputError, TooLargeError
+from fallax.logs import log, log_failure
 
 MEDIA_TYPE = "application/problem+json"
 
 _STATUSES = {TooLargeError: 413, InputError: 400, FallaxError: 503}
-_log = logging.getLogger("fallax")
+_DOCUMENTED = {
+    "invalid": 400,
+    "no_key": 401,
+    "refused": 403,
+    "missing": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "busy": 429,
+    "unavailable": 503,
+}
 
 
 class Problem(msgspec.Struct):
@@ -26,14 +35,13 @@ class Problem(msgspec.Struct):
 
 
 def documented(**descriptions: str) -> dict[int, ResponseSpec]:
-    statuses = {"invalid": 400, "no_key": 401, "refused": 403, "missing": 404, "too_large": 413}
     described = {
         "no_key": "The key is missing or wrong.",
         "refused": "Not allowed.",
         **descriptions,
     }
     return {
-        statuses[name]: ResponseSpec(Problem, False, description, MEDIA_TYPE)
+        _DOCUMENTED[name]: ResponseSpec(Problem, False, description, MEDIA_TYPE)
         for name, description in described.items()
     }
 
@@ -42,17 +50,19 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     headers = None
     if isinstance(error, HTTPException) and error.status_code < 500:
         status, detail, headers = error.status_code, _explain(error), error.headers
+    elif isinstance(error, BusyError):
+        status, detail, headers = 429, str(error), {"Retry-After": str(error.retry_after)}
     elif isinstance(error, FallaxError):
         status = next(code for kind, code in _STATUSES.items() if isinstance(error, kind))
         detail = str(error)
+    elif isinstance(error, OperationalError):
+        status, detail = 503, "The server's database is unreachable or full. Tell its admin."
+        log.error("The database failed: %s", error.orig)
     elif isinstance(error, RecursionError):
         status, detail = 400, "The JSON is nested too deeply."
     else:
         status, detail = 500, "The server failed. Its log says where."
-        # The exception's message is left out, since it may quote a reader's text.
-        _log.error(
-            "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-        )
+        log_failure(error)
     problem = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
     return Response(
         msgspec.json.encode(problem), status_code=status, media_type=MEDIA_TYPE, headers=headers
