@@ -3,17 +3,25 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
 
+from fallax.analysis.sessions import MAX_TOKENS, Part
 from fallax.analysis.tokens import Floats
 from fallax.errors import BundleError
 from fallax.schema import NO_FALLACY, Case, FallacyType, Sensitivity
+from fallax.thread_schema import Verdict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parent / "models"
 MANIFEST = "manifest.json"
+GPU_PROBE = SHIPPED / "general/screen/head.onnx"
+"""A small graph, opened to learn whether CUDA works."""
+
+Feature = Literal["acceptance", "graded", "stance"]
+"""What the veracity network may read of a post, besides its text."""
 
 
 class Thresholds(msgspec.Struct, frozen=True):
@@ -30,65 +38,127 @@ class Platt(msgspec.Struct, frozen=True):
     intercept: float = 0.0
 
 
+class Band(msgspec.Struct, frozen=True):
+    """The probabilities at which a claim is called unverified."""
+
+    low: float
+    high: float
+
+    def verdict(self, probability: float) -> Verdict:
+        if self.low <= probability <= self.high:
+            return "unverified"
+        return "true" if probability > self.high else "false"
+
+
 class DataCredit(msgspec.Struct, frozen=True):
     name: str
     credit: str
     licence: str
 
 
-class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+class BaseManifest(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
-    task: str = "fallacies"
+    task: str
     name: str
-    fallacies: list[FallacyType]
-    neighbours: int
-    thresholds: Thresholds
-    calibration: Platt = Platt()
+    licence: str | None = None
+    """Set where the data's terms bind the weights."""
     encoders: dict[str, str]
+    """What each of the bundle's networks was made from."""
     data: list[DataCredit]
     scores: dict[str, float] = {}
     """Measured at export, on development data."""
+    calibration: Platt = Platt()
     checksums: dict[str, str]
-
-    @property
-    def labels(self) -> list[str]:
-        return [NO_FALLACY, *(fallacy.id for fallacy in self.fallacies)]
+    shared: list[str] = []
+    """Files that are left out because `general` has them. Only shipped bundles do this."""
 
     @property
     def version(self) -> str:
         return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:12]
 
 
+class Manifest(BaseManifest, frozen=True, kw_only=True):
+    task: str = "fallacies"
+    fallacies: list[FallacyType]
+    details: dict[str, dict[str, str | None]] = {}
+    """What else the judge's outputs name, in order: each value, and any fallacy it belongs to."""
+    judge_form: Literal["window", "joined", "sequence"] = "window"
+    neighbours: int
+    max_tokens: int = MAX_TOKENS
+    speech_context: int | None = None
+    """Set for transcripts: the characters of earlier speech that each window is read after."""
+    thresholds: Thresholds
+
+    @property
+    def labels(self) -> list[str]:
+        return [NO_FALLACY, *(fallacy.id for fallacy in self.fallacies)]
+
+
+class ThreadManifest(BaseManifest, frozen=True, kw_only=True):
+    task: str = "thread"
+    stance_offsets: list[float]
+    """Added to the logits of the stances."""
+    scheme: str
+    """The framework that the veracity network was trained on."""
+    features: list[Feature]
+    unverified: Band
+
+
 class _Header(msgspec.Struct):
     format_version: int
+    task: str
 
 
-def shipped_models() -> list[str]:
-    return sorted(manifest.parent.name for manifest in SHIPPED.glob(f"*/{MANIFEST}"))
+_MANIFESTS: dict[str, type[BaseManifest]] = {"fallacies": Manifest, "thread": ThreadManifest}
+AnyManifest = TypeVar("AnyManifest", bound=BaseManifest)
+
+
+def shipped_models(task: str | None = "fallacies") -> list[str]:
+    folders = sorted(manifest.parent for manifest in SHIPPED.glob(f"*/{MANIFEST}"))
+    return [folder.name for folder in folders if task in (None, read_any_manifest(folder).task)]
 
 
 def find_bundle(model: str | Path) -> Path:
     """`model` is the name of a shipped bundle, or a folder."""
-    if model in shipped_models():
+    shipped = shipped_models(None)
+    if model in shipped:
         return SHIPPED / model
     if (Path(model) / MANIFEST).is_file():
         return Path(model)
     raise BundleError(
-        f"{model} is neither a bundle folder nor a shipped model ({', '.join(shipped_models())})."
+        f"{model} is neither a bundle folder nor a shipped model ({', '.join(shipped)})."
     )
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_any_manifest(folder: Path) -> BaseManifest:
     try:
         content = (folder / MANIFEST).read_bytes()
-        if (version := msgspec.json.decode(content, type=_Header).format_version) > FORMAT_VERSION:
-            raise BundleError(f"{folder} is in bundle format {version}. Upgrade Fallax to open it.")
-        return msgspec.json.decode(content, type=Manifest)
+        header = msgspec.json.decode(content, type=_Header)
+        if header.format_version > FORMAT_VERSION or header.task not in _MANIFESTS:
+            raise BundleError(
+                f"{folder} is in bundle format {header.format_version}, for the task "
+                f"{header.task!r}. Upgrade Fallax to open it."
+            )
+        return msgspec.json.decode(content, type=_MANIFESTS[header.task])
     except (OSError, msgspec.DecodeError) as error:
         raise BundleError(f"Could not read {folder / MANIFEST}: {error}") from error
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> None:
+def read_manifest(folder: Path) -> Manifest:
+    return _expect(Manifest, folder, "reads threads, and does not find fallacies")
+
+
+def read_thread_manifest(folder: Path) -> ThreadManifest:
+    return _expect(ThreadManifest, folder, "finds fallacies, and does not read threads")
+
+
+def _expect(kind: type[AnyManifest], folder: Path, otherwise: str) -> AnyManifest:
+    if not isinstance(manifest := read_any_manifest(folder), kind):
+        raise BundleError(f"The model {manifest.name!r} {otherwise}.")
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: BaseManifest) -> None:
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
@@ -97,12 +167,29 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def verify(folder: Path, manifest: Manifest, part: str) -> None:
-    """Check the files whose names begin with `part`."""
+def lendable_files() -> dict[str, Path]:
+    """The files of `general`, by checksum."""
+    lender = SHIPPED / "general"
+    return {digest: lender / name for name, digest in read_manifest(lender).checksums.items()}
+
+
+def verify(folder: Path, manifest: BaseManifest, part: str) -> list[Path]:
+    """Check the files whose names begin with `part`, and return those that are borrowed."""
+    lent = lendable_files() if manifest.shared else {}
+    borrowed = []
     for name, expected in manifest.checksums.items():
+        if not name.startswith(part):
+            continue
         path = folder / name
-        if name.startswith(part) and not (path.is_file() and checksum(path) == expected):
+        if name in manifest.shared and expected in lent:
+            borrowed.append(path := lent[expected])
+        if not (path.is_file() and checksum(path) == expected):
             raise BundleError(f"{path} is missing or damaged. Install or export the model again.")
+    return borrowed
+
+
+def open_part(folder: Path, manifest: BaseManifest, name: str, device: str) -> Part:
+    return Part(folder / name, device, tuple(verify(folder, manifest, f"{name}/")))
 
 
 def read_cases(folder: Path) -> tuple[list[Case], Floats]:

@@ -7,6 +7,7 @@ from samples import FALLACY, PLAIN
 
 from fallax import Analyzer, BundleError, SetupError
 from fallax.analysis.encoder import Encoder
+from fallax.analysis.sessions import Part
 from fallax.bundle import SHIPPED
 
 
@@ -44,11 +45,11 @@ def test_asking_for_a_missing_gpu_is_an_error():
 @pytest.mark.parametrize("part", ["screen", "judge", "retriever"])
 def test_the_cuda_graph_computes_what_the_cpu_graph_does(part, monkeypatch):
     folder = SHIPPED / "general" / part
-    expected = Encoder(folder).embed(PLAIN.lower())
+    expected = Encoder(Part(folder)).embed(PLAIN.lower())
     session = onnxruntime.InferenceSession
     monkeypatch.setattr(
         onnxruntime,
         "InferenceSession",
         lambda graph, options, _: session(graph, options, ["CPUExecutionProvider"]),
     )
-    assert Encoder(folder, "cuda").embed(PLAIN.lower()) @ expected > 0.99
+    assert Encoder(Part(folder, "cuda")).embed(PLAIN.lower()) @ expected > 0.99

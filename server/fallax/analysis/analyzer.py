@@ -1,6 +1,7 @@
 """The Python API."""
 
 import re
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -14,7 +15,8 @@ from fallax.analysis.cache import DigestCache
 from fallax.analysis.cases import Neighbour
 from fallax.analysis.model import Model
 from fallax.analysis.sessions import usable_cores
-from fallax.analysis.verdicts import confidence, find_verdicts
+from fallax.analysis.turns import Turn, speech_windows, split_turns
+from fallax.analysis.verdicts import confidence, find_verdicts, name_details
 from fallax.analysis.windows import Window, is_foreign, split_windows
 from fallax.errors import InputError
 from fallax.schema import (
@@ -42,6 +44,7 @@ class Candidate(NamedTuple):
     label: int
     probability: float
     cases: list[Neighbour]
+    details: dict[str, str]
 
 
 class Reading(NamedTuple):
@@ -103,7 +106,7 @@ class Analyzer:
         windows = (
             (key, window)
             for key, number in unread.items()
-            for window in split_windows(texts[number], contexts[number])
+            for window in self.windows(texts[number], contexts[number])
         )
         for key, window, part in self._read_windows(windows):
             readings[key].candidates.extend(part.candidates)
@@ -113,6 +116,11 @@ class Analyzer:
         for key in unread:
             cache.put(key, readings[key])
         return [readings[key] for key in keys]
+
+    def windows(self, text: str, context: str | None = None) -> Iterator[Window]:
+        if (reach := self.model.manifest.speech_context) is None:
+            return split_windows(text, context)
+        return speech_windows(text, context, reach)
 
     @property
     def cases(self) -> list[Case]:
@@ -153,24 +161,31 @@ class Analyzer:
         if model.suspicion(window) < thresholds.screen:
             return Reading([], [])
         candidates = []
-        for first, last, label, probability in find_verdicts(model.judge(window)):
+        judgement = model.judge(window)
+        for first, last, label, probability in find_verdicts(judgement.probabilities):
             if probability >= min(thresholds.judge.values()):
                 run = Window(window.sentences[first : last + 1])
                 query = model.retriever.embed(" ".join(run.plain))
-                cases = model.cases.nearest(query, _CASES_SHOWN, model.manifest.labels[label])
+                fallacy = model.manifest.labels[label]
+                cases = model.cases.nearest(query, _CASES_SHOWN, fallacy)
+                logits = judgement.details[first : last + 1].mean(axis=0)
+                details = name_details(logits, model.manifest.details, fallacy)
                 candidates.append(
-                    Candidate(run.span.start, run.span.end, label, probability, cases)
+                    Candidate(run.span.start, run.span.end, label, probability, cases, details)
                 )
         return Reading(candidates, [])
 
     def _result(self, text: str, reading: Reading, threshold: float) -> Result:
+        turns = [] if self.model.manifest.speech_context is None else split_turns(text)
         findings = [
-            self._finding(text, c) for c in reading.candidates if c.probability >= threshold
+            self._finding(text, c, turns) for c in reading.candidates if c.probability >= threshold
         ]
         mostly_foreign = sum(s.end - s.start for s in reading.foreign) > len(text.strip()) / 2
         return Result(findings, "not_english" if mostly_foreign else None, list(reading.foreign))
 
-    def _finding(self, text: str, candidate: Candidate) -> Finding:
+    def _finding(self, text: str, candidate: Candidate, turns: list[Turn]) -> Finding:
+        turn = bisect_right(turns, candidate.start, key=lambda turn: turn.start)
+        speaker = turns[turn - 1].speaker if turn else None
         fallacy = self.model.manifest.fallacies[candidate.label - 1]
         cases = self.model.cases.cases
         return Finding(
@@ -188,6 +203,7 @@ class Analyzer:
                 )
                 for number, similarity in candidate.cases
             ],
+            details=({"speaker": speaker} if speaker else {}) | candidate.details,
         )
 
 

@@ -33,11 +33,12 @@ class CaseInputs(NamedTuple):
 
 def encode_cases(retriever: Encoder, cases: Sequence[Case]) -> Floats:
     """One vector for each representation of each case; zeros where it has none."""
+    blank = retriever.embed("") * 0
     vectors = [
-        [retriever.embed(plain_form(text)) * bool(text) for text in _representations(case)]
+        [retriever.embed(plain_form(text)) if text else blank for text in _representations(case)]
         for case in cases
     ]
-    return np.array(vectors, np.float32)
+    return np.array(vectors, np.float32).reshape(-1, len(REPRESENTATIONS), len(blank))
 
 
 def _representations(case: Case) -> list[str]:

@@ -4,13 +4,21 @@ import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from fallax import bundle
-from fallax.analysis.cases import PARAPHRASE, CaseIndex, CaseInputs, Neighbour, encode_cases
+from fallax.analysis.cases import PARAPHRASE, CaseIndex, Neighbour, encode_cases
+from fallax.analysis.classifiers import (
+    JoinedClassifier,
+    SequenceClassifier,
+    WindowClassifier,
+    softmax,
+)
 from fallax.analysis.encoder import Encoder
-from fallax.analysis.sessions import choose_device, open_session
+from fallax.analysis.sentences import plain_form
+from fallax.analysis.sessions import Part, choose_device
 from fallax.analysis.tokens import Floats
 from fallax.analysis.windows import Window
 from fallax.errors import InputError
@@ -20,19 +28,13 @@ from fallax.schema import Case
 _DECISIVE = 0.86
 
 
-class Classifier:
-    def __init__(self, folder: Path, device: str) -> None:
-        self._encoder = Encoder(folder, device)
-        self._head = open_session(folder / "head.onnx", device)
+class Judgement(NamedTuple):
+    """A row for each sentence."""
 
-    def probabilities(
-        self, sentences: Sequence[str], context: str, cases: CaseInputs | None = None
-    ) -> Floats:
-        inputs = {"sentences": self._encoder.sentence_vectors(sentences, context)}
-        [logits] = self._head.run(None, inputs | (cases._asdict() if cases else {}))
-        weights: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-        weights /= weights.sum(axis=1, keepdims=True)
-        return weights
+    probabilities: Floats
+    """Of each of the manifest's labels."""
+    details: Floats
+    """The logits of each value of each of the manifest's details."""
 
 
 class Model:
@@ -43,21 +45,29 @@ class Model:
         self._folder = folder
         self._loading = threading.Lock()
         self._corrections: set[Case] = set()
-        self.device = choose_device(device, self._verified("screen") / "head.onnx")
-        self._screen = Classifier(folder / "screen", self.device)
+        self.device = choose_device(device, bundle.GPU_PROBE)
+        has_screen = "screen" in self.manifest.encoders
+        self._screen = WindowClassifier(self._part("screen")) if has_screen else None
 
     @cached_property
     def retriever(self) -> Encoder:
-        return Encoder(self._verified("retriever"), self.device)
+        return Encoder(self._part("retriever"))
 
     @cached_property
     def cases(self) -> CaseIndex:
-        self._verified("cases")
+        bundle.verify(self._folder, self.manifest, "cases")
         return CaseIndex(*bundle.read_cases(self._folder), self.manifest.labels)
 
     @cached_property
-    def _judge(self) -> Classifier:
-        return Classifier(self._verified("judge"), self.device)
+    def _judge(self) -> WindowClassifier | JoinedClassifier | SequenceClassifier:
+        part = self._part("judge")._replace(max_tokens=self.manifest.max_tokens)
+        match self.manifest.judge_form:
+            case "window":
+                return WindowClassifier(part)
+            case "joined":
+                return JoinedClassifier(part)
+            case "sequence":
+                return SequenceClassifier(part)
 
     def use_cases(self, cases: Sequence[Case]) -> None:
         index, labels = self.cases, self.manifest.labels
@@ -73,23 +83,30 @@ class Model:
     def suspicion(self, window: Window) -> float:
         """The screen's probability that the window's worst sentence is a fallacy."""
         # It is too shallow to know a fallacy from one piece of a cut sentence.
-        if any(sentence.fragment for sentence in window.sentences):
+        if not self._screen or any(sentence.fragment for sentence in window.sentences):
             return 1.0
-        return float(1 - self._screen.probabilities(window.plain, window.context)[:, 0].min())
+        return float(1 - softmax(self._screen.logits(window.plain, window.context))[:, 0].min())
 
-    def judge(self, window: Window) -> Floats:
-        """For each sentence, a probability for each of the manifest's labels."""
+    def judge(self, window: Window) -> Judgement:
         with self._loading:
             judge, retriever, cases = self._judge, self.retriever, self.cases
         count = self.manifest.neighbours
-        found = [cases.nearest(retriever.embed(sentence), count) for sentence in window.plain]
-        inputs = cases.adapter_inputs(found, count) if count else None
-        probabilities = judge.probabilities(window.plain, window.context, inputs)
+        found = [cases.nearest(retriever.embed(s), count) if count else [] for s in window.plain]
+        if isinstance(judge, WindowClassifier):
+            inputs = cases.adapter_inputs(found, count) if count else None
+            logits = judge.logits(window.plain, window.context, inputs)
+        elif isinstance(judge, JoinedClassifier):
+            joined = ([plain_form(cases.cases[n.number].text) for n in near] for near in found)
+            logits = np.array(list(map(judge.logits, window.plain, joined)))
+        else:
+            logits = np.array(list(map(judge.logits, window.plain)))
+        labels, details = np.hsplit(logits, [len(self.manifest.labels)])
+        probabilities = softmax(labels)
         for row, neighbours in zip(probabilities, found, strict=True):
             corrections = (n for n in neighbours if cases.cases[n.number] in self._corrections)
             if nearest := next(corrections, None):
                 self._follow_correction(row, nearest)
-        return probabilities
+        return Judgement(probabilities, details)
 
     def _follow_correction(self, probabilities: Floats, nearest: Neighbour) -> None:
         """Training hides paraphrases from the adapter, so their labels are blended in here.
@@ -100,6 +117,5 @@ class Model:
         probabilities *= 1 - weight
         probabilities[self.manifest.labels.index(self.cases.cases[nearest.number].label)] += weight
 
-    def _verified(self, part: str) -> Path:
-        bundle.verify(self._folder, self.manifest, part)
-        return self._folder / part
+    def _part(self, name: str) -> Part:
+        return bundle.open_part(self._folder, self.manifest, name, self.device)

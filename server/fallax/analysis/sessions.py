@@ -4,12 +4,26 @@ import ctypes
 import os
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import onnxruntime
 
 from fallax.errors import SetupError
 
+MAX_TOKENS = 512
+
 _CUDA = "CUDAExecutionProvider"
+
+
+class Part(NamedTuple):
+    """One network of a bundle, and how to run it."""
+
+    folder: Path
+    device: str = "cpu"
+    borrowed: tuple[Path, ...] = ()
+    """Weight files that its graphs name, but that lie in another bundle."""
+    max_tokens: int = MAX_TOKENS
 
 
 def usable_cores() -> int:
@@ -24,7 +38,7 @@ def choose_device(wanted: str, probe: Path) -> str:
         raise SetupError(f"The device must be auto, cpu or cuda, not {wanted!r}.")
     if wanted != "cpu" and _has_cuda_device():
         onnxruntime.preload_dlls()
-        if _CUDA in open_session(probe, "cuda").get_providers():
+        if _CUDA in open_session(Part(probe.parent, "cuda"), probe.name).get_providers():
             return "cuda"
     if wanted == "cuda":
         raise SetupError(
@@ -34,7 +48,7 @@ def choose_device(wanted: str, probe: Path) -> str:
     return "cpu"
 
 
-def open_session(graph: Path, device: str) -> onnxruntime.InferenceSession:
+def open_session(part: Part, graph: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Windows are read side by side, one to a core, which beats splitting each across cores.
     # An explicit count also stops the runtime from pinning threads to cores that it may not use.
@@ -43,8 +57,15 @@ def open_session(graph: Path, device: str) -> onnxruntime.InferenceSession:
     # Input lengths never repeat, so planning memory for each would only leak it.
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    providers = [_CUDA] if device == "cuda" else ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(str(graph), options, providers)
+    if part.borrowed:
+        # The runtime follows no path out of a graph's folder, and takes all from memory or none.
+        paths = [*part.borrowed, *part.folder.glob("*.weights")]
+        weights = [np.memmap(path, mode="r") for path in paths]
+        options.add_external_initializers_from_files_in_memory(
+            [path.name for path in paths], weights, [len(data) for data in weights]
+        )
+    providers = [_CUDA] if part.device == "cuda" else ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(str(part.folder / graph), options, providers)
 
 
 def _has_cuda_device() -> bool:

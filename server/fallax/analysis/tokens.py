@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 Floats = NDArray[np.float32]
 
 NO_SENTENCE = -1
+_JOINED_TOKENS = 64
 
 
 class Tokens(NamedTuple):
@@ -25,6 +26,14 @@ def tokenize(tokenizer: Tokenizer, sentences: Sequence[str], context: str = "") 
     owners = np.searchsorted(ends, [end - 1 for _, end in encoding.offsets], side="right")
     in_text = [sequence == bool(context) for sequence in encoding.sequence_ids]
     return Tokens(np.array(encoding.ids, np.int64), np.where(in_text, owners, NO_SENTENCE))
+
+
+def join_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> NDArray[np.int64]:
+    """The first text, then the opening of each other, with the tokenizer's separator after each."""
+    ids, *others = (tokenizer.encode(text).ids for text in texts)
+    for _, *words, separator in others:
+        ids += [*words[:_JOINED_TOKENS], separator]
+    return np.array(ids, np.int64)
 
 
 def mean_pooling(tokens: Tokens, sentence_count: int) -> Floats:

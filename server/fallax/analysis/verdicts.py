@@ -44,11 +44,26 @@ def _around(peak: int, members: set[int]) -> range:
     return range(first, last + 1)
 
 
+def name_details(
+    logits: Floats, details: dict[str, dict[str, str | None]], fallacy: str
+) -> dict[str, str]:
+    """The likeliest value of each detail, among those that go with the fallacy."""
+    scores, named = iter(logits.tolist()), {}
+    for name, values in details.items():
+        scored = dict(zip(values, scores, strict=False))
+        if fitting := [value for value, owner in values.items() if owner in (None, fallacy)]:
+            named[name] = max(fitting, key=scored.__getitem__)
+    return named
+
+
 def logit(probability: float) -> float:
     clipped = min(max(probability, 1e-4), 1 - 1e-4)
     return math.log(clipped / (1 - clipped))
 
 
 def confidence(probability: float, calibration: Platt) -> float:
-    score = calibration.slope * logit(probability) + calibration.intercept
-    return min(round(1 / (1 + math.exp(-score)), 3), _MAX_CONFIDENCE)
+    return min(round(calibrated(logit(probability), calibration), 3), _MAX_CONFIDENCE)
+
+
+def calibrated(score: float, calibration: Platt) -> float:
+    return (1 + math.tanh((calibration.slope * score + calibration.intercept) / 2)) / 2

@@ -44,9 +44,9 @@ def split_windows(text: str, context: str | None = None) -> Iterator[Window]:
             before = ""
 
 
-def context_tail(context: str) -> str:
+def context_tail(context: str, length: int = CONTEXT_LENGTH) -> str:
     plain = plain_form(context)
-    return plain if len(plain) <= CONTEXT_LENGTH else plain[-CONTEXT_LENGTH:].partition(" ")[2]
+    return plain if len(plain) <= length else plain[len(plain) - length :].partition(" ")[2]
 
 
 def is_foreign(sentences: Sequence[Passage]) -> bool:

@@ -1,9 +1,13 @@
 """What the thread models read of a post. Training uses this too, so the two cannot drift."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from fallax.analysis.sentences import plain_form
+from fallax.analysis.tokens import Floats
 from fallax.threads.tree import CLAIM, Thread
 
 # A stance shows in a post's opening, and every further token costs time for each post.
@@ -30,6 +34,12 @@ def stance_inputs(thread: Thread) -> list[StanceInput]:
     contexts[CLAIM] = ""
     pairs = zip(texts, contexts, strict=True)
     return [StanceInput(_opening(text, _POST_LENGTH), context) for text, context in pairs]
+
+
+def text_vectors(thread: Thread, embed: Callable[[str], Floats] | None) -> Floats:
+    """A row for each post, which is empty if there is no language model."""
+    rows = [embed(text) if embed else [] for text, _ in stance_inputs(thread)]
+    return np.array(rows, np.float32)
 
 
 def _without_names(text: str) -> str:

@@ -1,0 +1,66 @@
+"""Transcripts: who speaks when, and the windows in which their speech is read."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fallax.analysis.windows import Window, context_tail, split_windows
+
+_TIME = r"[(\[]?\d{1,2}:\d\d(?::\d\d)?[)\]]?"
+_WORD = r"[^\W\d_a-z][\w.'’-]{0,24}"
+_NAME = rf"{_WORD}(?:[ \u00a0](?:{_WORD}|\d{{1,2}}|d[aei]|v[ao]n|der)){{0,3}}"
+_ASIDE = r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]])?"
+# Markdown readers leave spaces where emphasis was.
+_GAP = r"[ \t*_\ufeff\u200b]{0,8}"
+_LABEL = re.compile(
+    rf"(?:(?:^|(?<=[\r\n])){_GAP}(?:{_TIME} ?-? ?)?(?P<name>{_NAME}){_ASIDE}(?: {_TIME})?{_GAP}"
+    # Within a line, only capitals tell a speaker from a word before a colon.
+    r"|(?<=[.?!)\]\"”-] )(?P<inline>[A-Z][A-Z.'’-]{1,24}(?: [A-Z][A-Z.'’-]{1,24}){0,2}))"
+    rf":(?=[\s*_]){_GAP}(?:{_TIME}(?=\s))?"
+)
+_MID_SENTENCE = re.compile(r"[a-z,][ \t]*(?:\r\n|\r|\n)\Z")
+_WRAPPED_LINE = 50
+
+
+class Turn(NamedTuple):
+    """What one speaker says, without their name. Text before any name has no speaker."""
+
+    speaker: str | None
+    start: int
+    end: int
+
+
+def split_turns(text: str) -> list[Turn]:
+    turns: list[Turn] = []
+    spellings: dict[str, str] = {}
+    speaker, start = None, 0
+    for label in _LABEL.finditer(text):
+        name = " ".join((label["name"] or label["inline"]).split())
+        if name.casefold() in spellings or name.isupper() or not _is_wrapped(text, label.start()):
+            turns.append(Turn(speaker, start, label.start()))
+            speaker, start = spellings.setdefault(name.casefold(), name), label.end()
+    turns.append(Turn(speaker, start, len(text)))
+    return [turn for turn in turns if text[turn.start : turn.end].strip()]
+
+
+def _is_wrapped(text: str, position: int) -> bool:
+    """Whether the line before is a full one that stops in the middle of a sentence."""
+    before = text[max(position - _WRAPPED_LINE, 0) : position]
+    is_full = len(before) == _WRAPPED_LINE and len(before.splitlines()) == 1
+    return is_full and bool(_MID_SENTENCE.search(before))
+
+
+def speech_windows(text: str, context: str | None, reach: int) -> Iterator[Window]:
+    """No window crosses a turn, and each is read after the `reach` characters said before it.
+
+    Names are left out, so that a model cannot judge a speaker by theirs.
+    """
+    before = context_tail(context or "", reach)
+    for _, start, end in split_turns(text):
+        for window in split_windows(text[start:end]):
+            sentences = tuple(
+                sentence._replace(start=sentence.start + start, end=sentence.end + start)
+                for sentence in window.sentences
+            )
+            yield Window(sentences, before)
+            before = context_tail(" ".join((before, *window.plain)), reach)
