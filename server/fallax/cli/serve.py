@@ -16,6 +16,9 @@ from fallax.web import app
     type=click.Path(path_type=Path),
     help="Also serve this bundle, in place of a shipped one of the same name.",
 )
-def serve(host: str, port: int, require_key: bool, bundles: tuple[Path, ...]) -> None:
+@click.option("--no-worker", is_flag=True, help="Leave thread jobs to `fallax worker`.")
+def serve(
+    host: str, port: int, require_key: bool, bundles: tuple[Path, ...], no_worker: bool
+) -> None:
     """Run the server and its try-it page."""
-    app.serve(host, port, require_key, bundles, ready=click.echo)
+    app.serve(host, port, require_key, bundles, not no_worker, ready=click.echo)

@@ -1,7 +1,8 @@
 """Assemble and run the server."""
 
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,13 +16,16 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.static_files import create_static_files_router
 
 from fallax.errors import SetupError
+from fallax.jobs.dispatcher import Dispatcher
+from fallax.jobs.store import JobStore
+from fallax.jobs.supervisor import embedded_worker
 from fallax.registry import Registry
 from fallax.schema import MAX_CHARACTERS
 from fallax.settings import Settings
 from fallax.storage.database import open_database
 from fallax.storage.keys import KeyStore
 from fallax.storage.reports import ReportStore
-from fallax.web import counterarguments, pages, routes
+from fallax.web import counterarguments, jobs, pages, routes
 from fallax.web.access import EXTENSION_ORIGIN, is_loopback, refuse_other_sites
 from fallax.web.problems import problem_response
 
@@ -34,7 +38,9 @@ _HEADERS = {
 }
 
 
-def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()) -> Litestar:
+def create_app(
+    settings: Settings, needs_key: bool, bundles: Sequence[Path] = (), with_worker: bool = False
+) -> Litestar:
     """A bundle in `bundles` takes the place of a shipped one of the same name."""
     engine = open_database(settings)
     keys = KeyStore(engine)
@@ -45,10 +51,20 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
         )
     registry = Registry(engine, settings, bundles)
     registry.warm_up()
+    job_store = JobStore(engine, settings)
+    dispatcher = Dispatcher(job_store, settings)
+
+    @asynccontextmanager
+    async def running_jobs(_: Litestar) -> AsyncIterator[None]:
+        with dispatcher.running(), embedded_worker(bundles) if with_worker else nullcontext():
+            yield
+
     state = {
         "settings": settings,
         "registry": registry,
         "key_store": keys,
+        "jobs": job_store,
+        "dispatcher": dispatcher,
         "reports": ReportStore(engine),
     }
     return Litestar(
@@ -56,6 +72,7 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
             routes.health,
             routes.reader_routes,
             routes.admin_routes,
+            jobs.router,
             counterarguments.router,
             pages.try_it,
             pages.api_docs,
@@ -84,14 +101,20 @@ def create_app(settings: Settings, needs_key: bool, bundles: Sequence[Path] = ()
                 security_schemes={"key": SecurityScheme("http", scheme="bearer")}
             ),
         ),
+        lifespan=[running_jobs],
         on_shutdown=[engine.dispose],
     )
 
 
 def serve(
-    host: str, port: int, require_key: bool, bundles: Sequence[Path], ready: Callable[[str], None]
+    host: str,
+    port: int,
+    require_key: bool,
+    bundles: Sequence[Path],
+    with_worker: bool,
+    ready: Callable[[str], None],
 ) -> None:
-    app = create_app(Settings.load(), require_key or not is_loopback(host), bundles)
+    app = create_app(Settings.load(), require_key or not is_loopback(host), bundles, with_worker)
     family, address = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     try:
         listener = socket.create_server((host, port), family=family)
