@@ -1,0 +1,1 @@
+"""Other words for the same argument, from which `balancing` makes new examples."""
