@@ -29,6 +29,8 @@ def create_celery(settings: Settings) -> Celery:
         # With a prefetch of one, this stops a busy worker from holding a job that another could do.
         task_acks_late=True,
         worker_enable_remote_control=False,
+        # No result is awaited from a process that died, so its slot can be freed at once.
+        worker_lost_wait=0.1,
         **(_redis(url) if settings.broker_url else _sqlite(settings)),
     )
     return app

@@ -17,6 +17,8 @@ _OLDEST = "SELECT id FROM messages WHERE queue = ? ORDER BY id LIMIT 1"
 
 
 class Channel(virtual.Channel):
+    connection: Any
+
     def _put(self, queue: str, message: Any, **_: Any) -> None:
         self._run("INSERT INTO messages (queue, body) VALUES (?, ?)", queue, json.dumps(message))
 

@@ -1,6 +1,7 @@
 """The Celery task that analyses a thread, and the worker that runs it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,11 @@ if TYPE_CHECKING:
     from fallax.registry import Registry
 
 # Workers know of each other only through the jobs table.
-SOLITARY = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+SOLITARY: dict[str, Any] = {
+    "without_gossip": True,
+    "without_mingle": True,
+    "without_heartbeat": True,
+}
 
 
 class _Runner:
@@ -63,6 +68,9 @@ class _Runner:
             thread = build_thread(request.posts or [], request.partial)
         else:
             thread = fetch_thread(request.url, self._settings)
+        # A job sees every activation made before it. If one is broken, the old model goes on.
+        with suppress(FallaxError):
+            self._registry.refresh()
         fallacies = self._registry.analyzer(request.model)
         analyzer = self._registry.thread_analyzer()
         return analyzer.analyze(thread, fallacies, request.scheme, request.sensitivity)

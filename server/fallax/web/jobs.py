@@ -9,6 +9,7 @@ from litestar.exceptions import HTTPException, NotFoundException
 
 from fallax.errors import InputError
 from fallax.pages.thread import render_picture, render_report
+from fallax.registry.catalog import no_such_model
 from fallax.thread_schema import (
     MAX_POSTS,
     MAX_THREAD_CHARACTERS,
@@ -53,7 +54,9 @@ def submit_thread(data: ThreadRequest, request: AnyRequest, state: State) -> Job
         raise InputError("Send either `posts` or `url`.")
     if data.scheme is not None:
         parse_scheme(data.scheme)
-    state.registry.analyzer(data.model)
+    # Only the worker needs the model, so it is not loaded here.
+    if data.model not in (models := [model.name for model in state.registry.served()]):
+        raise no_such_model(models)
     job_id = state.jobs.add(data, key_id(request))
     state.dispatcher.announce(job_id)
     return JobReceipt(job_id)
