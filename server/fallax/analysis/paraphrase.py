@@ -6,12 +6,14 @@ A sentence's vector is as close to its denial's as to its paraphrase's, so words
 import re
 from typing import NamedTuple
 
-_FILLER = """a about after again all also always am an and any are as at be because been before being
+_FILLER = """
+a about after again all also always am an and any are as at be because been before being
 but by can could did do does each either else even ever every for from get got had has have he her
 here him his how i if in into is it its just let ll m may me might more most much must my need now
 of off on once one only or other our out over own re really s shall she should simply since so some
 still such than that the their them then there these they this those to too up us ve very was way we
-were what when which while who why will with would you your"""
+were what when which while who why will with would you your
+"""
 _FUNCTION_WORDS = frozenset(_FILLER.split())
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|ly|s|e|y)$")
 _STEM_LENGTH = 6
@@ -35,6 +37,10 @@ _REBUTTAL = re.compile(
 _CONTRAST = re.compile(
     r"\b(?:but|yet|however|(?:al)?though|even (?:if|when)|despite|nevertheless|all the same)\b"
 )
+_INFERENCE = re.compile(
+    r"\b(?:so|because|since|as|therefore|thus|hence|then|if|unless|or|must|why|which|given|seeing"
+    r"|should|ought|means|shows|proves|makes|will|until)\b"
+)
 
 
 class Wording(NamedTuple):
@@ -43,6 +49,7 @@ class Wording(NamedTuple):
     negated: frozenset[str]
     rebuts: bool
     contrasts: bool
+    infers: bool
 
     @classmethod
     def of(cls, plain: str) -> "Wording":
@@ -54,11 +61,12 @@ class Wording(NamedTuple):
             if not scopes and not _IMPLIED_NEGATION.search(clause):
                 affirmed.update(stems(clause))
         return cls(
-            frozenset(stems(plain)),
+            frozenset(stems(plain) or plain.split()),
             frozenset(affirmed),
             frozenset(negated),
             rebuts(plain),
             bool(_CONTRAST.search(plain)),
+            bool(_INFERENCE.search(plain)),
         )
 
     def opposes(self, case: "Wording") -> bool:

@@ -36,7 +36,7 @@ def read_documents(
     """A table gives one document a row, and anything else gives one in all."""
     with named_errors(source):
         content = _download(source) if re.match(r"https?://", source, re.I) else _open(source)
-        text = _decode(content.data, encoding or content.encoding or "utf-8")
+        text = decode(content.data, encoding or content.encoding or "utf-8")
         documents = _parse(text, format or content.format, column)
         if not any(document.readable.strip() for document in documents):
             raise InputError("there is no text to check.")
@@ -45,7 +45,7 @@ def read_documents(
 
 def read_text(source: str, encoding: str | None = None) -> str:
     """A file, or standard input for "-"."""
-    return _decode(_open(source).data, encoding or "utf-8")
+    return decode(_open(source).data, encoding or "utf-8")
 
 
 @contextmanager
@@ -92,7 +92,7 @@ def format_of(path: str) -> Format:
     return _SUFFIXES.get(Path(path).suffix.lower(), "text")
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def decode(data: bytes, encoding: str) -> str:
     if len(data) > MAX_BYTES:
         raise TooLargeError(f"it is over {MAX_BYTES // 10**6} MB. Split it into smaller files.")
     if data.startswith(_NOT_TEXT):

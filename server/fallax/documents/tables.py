@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fallax.documents.document import LINE_BREAK
-from fallax.documents.sources import format_of, named_errors, read_text
+from fallax.documents.sources import named_errors, read_text
 from fallax.errors import InputError
 
 TableFormat = Literal["csv", "jsonl"]
@@ -35,15 +35,11 @@ def read_rows(
 ) -> list[Row]:
     """The rows that are not blank, from a file or "-". Errors begin with the file's name."""
     with named_errors(str(source)):
-        content = read_text(str(source), encoding)
-        is_json = format_of(str(source)) != "csv" and content.lstrip().startswith("{")
-        return parse_rows(content, "jsonl" if is_json else "csv", required, optional)
+        return parse_rows(read_text(str(source), encoding), required, optional)
 
 
-def parse_rows(
-    content: str, format: TableFormat, required: Sequence[str], optional: Sequence[str] = ()
-) -> list[Row]:
-    if format == "jsonl":
+def parse_rows(content: str, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+    if content.lstrip().startswith("{"):
         return list(json_rows(content, required, optional))
     return [
         Row(line, {name: _without_guard(cell) for name, cell in cells.items()})

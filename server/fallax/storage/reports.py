@@ -1,12 +1,14 @@
-"""Findings that readers reported as wrong. This is the only text of theirs that is kept."""
+"""Findings that readers reported as wrong."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
-from sqlalchemy import Engine, delete, func, insert, select
+from sqlalchemy import Connection, Engine, Select, delete, func, insert, select
 
 from fallax.errors import InputError, SetupError
 from fallax.schema import Report, ReportRequest
+from fallax.storage.database import exclusive
 from fallax.storage.tables import reports
 
 MAX_REPORTS = 10_000
@@ -18,7 +20,7 @@ class ReportStore:
 
     def add(self, report: ReportRequest) -> int:
         row = {**msgspec.structs.asdict(report), "created": datetime.now(UTC)}
-        with self._engine.begin() as connection:
+        with exclusive(self._engine, "reports") as connection:
             if connection.execute(select(func.count(reports.c.id))).scalar_one() >= MAX_REPORTS:
                 raise SetupError("The server has no room for more reports. Tell its admin.")
             return int(
@@ -26,14 +28,29 @@ class ReportStore:
             )
 
     def all(self) -> list[Report]:
-        with self._engine.connect() as connection:
-            return [
-                Report(**{**row, "created": f"{row['created']:%Y-%m-%dT%H:%M:%SZ}"})
-                for row in connection.execute(select(reports).order_by(reports.c.id)).mappings()
-            ]
+        return self._read(select(reports).order_by(reports.c.id))
+
+    def get(self, report_id: int) -> Report:
+        if found := self._read(select(reports).filter_by(id=report_id)):
+            return found[0]
+        raise _missing(report_id)
 
     def remove(self, report_id: int) -> None:
         with self._engine.begin() as connection:
-            connection.exec_driver_sql("PRAGMA secure_delete = ON")
-            if not connection.execute(delete(reports).where(reports.c.id == report_id)).rowcount:
-                raise InputError(f"There is no report {report_id}. See `fallax reports list`.")
+            remove_report(connection, report_id)
+
+    def _read(self, query: Select[Any]) -> list[Report]:
+        with self._engine.connect() as connection:
+            return [
+                Report(**{**row, "created": f"{row['created']:%Y-%m-%dT%H:%M:%SZ}"})
+                for row in connection.execute(query).mappings()
+            ]
+
+
+def remove_report(connection: Connection, report_id: int) -> None:
+    if not connection.execute(delete(reports).filter_by(id=report_id)).rowcount:
+        raise _missing(report_id)
+
+
+def _missing(report_id: int) -> InputError:
+    return InputError(f"There is no report {report_id}. See `fallax reports list`.")

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from litestar import Router, delete, get, post
+from litestar import Router, get, post
 from litestar.datastructures import State
 
 from fallax.errors import InputError, TooLargeError
@@ -14,10 +14,10 @@ from fallax.schema import (
     Health,
     ModelDetails,
     ModelInfo,
-    Report,
     ReportReceipt,
     ReportRequest,
 )
+from fallax.web import admin_cases, admin_models
 from fallax.web.access import require_admin, require_reader
 from fallax.web.problems import documented
 
@@ -26,7 +26,7 @@ _VERSION = version("fallax")
 
 @get("/health", summary="Whether the server is ready")
 async def health(state: State) -> Health:
-    """The server listens only once every model has made a forward pass."""
+    """The server listens only once the `general` model has made a forward pass."""
     return Health("ok", "fallax", _VERSION, state.registry.device)
 
 
@@ -65,27 +65,9 @@ async def list_models(state: State) -> list[ModelDetails]:
 )
 def add_report(data: ReportRequest, state: State) -> ReportReceipt:
     """The quote is kept for the admin."""
-    if data.fallacy not in (
-        fallacy.id for fallacy in state.registry.analyzer(data.model).info.fallacies
-    ):
+    if data.fallacy not in state.registry.catalog.fallacy_manifest(data.model).labels[1:]:
         raise InputError("This model has no such fallacy. See /v1/models.")
     return ReportReceipt(state.reports.add(data))
-
-
-@get("/reports", summary="List readers' reports", sync_to_thread=True, responses=documented())
-def list_reports(state: State) -> list[Report]:
-    reports: list[Report] = state.reports.all()
-    return reports
-
-
-@delete(
-    "/reports/{report_id:int}",
-    summary="Delete a report",
-    sync_to_thread=True,
-    responses=documented(invalid="No such report."),
-)
-def remove_report(report_id: int, state: State) -> None:
-    state.reports.remove(report_id)
 
 
 reader_routes = Router(
@@ -96,7 +78,7 @@ reader_routes = Router(
 )
 admin_routes = Router(
     "/v1/admin",
-    route_handlers=[list_reports, remove_report],
+    route_handlers=[*admin_models.handlers, *admin_cases.handlers],
     guards=[require_admin],
     security=[{"key": []}],
 )

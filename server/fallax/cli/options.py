@@ -1,0 +1,36 @@
+"""What `fallax cases` and `fallax reports` have in common."""
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from fallax.documents.sources import format_of
+from fallax.documents.tables import TableFormat
+from fallax.errors import InputError
+
+ROW_ID = click.IntRange(1, 2**31 - 1)
+
+model_option = click.option("--model", default="general", show_default=True)
+show_option = click.option(
+    "--show", "shown", is_flag=True, help="Let readers see the text, as a similar case."
+)
+target_argument = click.argument("target", metavar="[FILE]", default="-")
+format_option = click.option(
+    "--format", type=click.Choice(get_args(TableFormat)), help="[default: by file name, or csv]"
+)
+
+
+def table_format(target: str, format: TableFormat | None) -> TableFormat:
+    return format or ("jsonl" if format_of(target) == "jsonl" else "csv")
+
+
+def write_table(target: str, content: str, format: TableFormat) -> None:
+    if target == "-":
+        click.echo(content.encode(), nl=False)
+        return
+    try:
+        # Without a byte order mark, Excel takes a CSV file for a legacy encoding.
+        Path(target).write_bytes(content.encode("utf-8-sig" if format == "csv" else "utf-8"))
+    except OSError as error:
+        raise InputError(f"Could not write {target}: {error.strerror}.") from error
