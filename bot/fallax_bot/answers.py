@@ -1,4 +1,4 @@
-"""What the bot says about a text or a fallacy, and which buttons it offers."""
+"""What the bot says about a text, a thread or a fallacy, and which buttons it offers."""
 
 import secrets
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fallax.schema import SENSITIVITIES, FallacyType, Finding, Result, Sensitivity
+from fallax_bot.finding_lines import NAME, PAGE, accusation, count, definition, found, quotation
 from fallax_bot.replies import Button, Card, Line, Reply, clip
+from fallax_bot.threads import Reading
 
-# A full page with one case open must fit the 4,000 characters of a Discord message.
-_PAGE = 3
-_NAME, _QUOTE, _EXPLANATION, _QUESTION, _CASE, _COUNTERARGUMENT = 50, 440, 240, 140, 300, 200
+_CASE, _COUNTERARGUMENT = 300, 200
 
 _CAVEAT = "Fallax can be wrong, and a weak argument can have a true conclusion."
 _NOTHING_FOUND: dict[Sensitivity, str] = {
@@ -34,14 +34,19 @@ class Check:
 
     text: str
     sensitivity: Sensitivity
+    model: str | None
     result: Result
     first: int = 0
     open_case: int | None = None
     reported: set[int] = field(default_factory=set)
 
     @property
+    def findings(self) -> list[Finding]:
+        return self.result.findings
+
+    @property
     def page(self) -> list[Finding]:
-        return self.result.findings[self.first : self.first + _PAGE]
+        return self.findings[self.first : self.first + PAGE]
 
     def unreported(self, findings: Sequence[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding.start not in self.reported]
@@ -51,7 +56,7 @@ class Check:
 class Answer:
     """A private reply, as its buttons have left it."""
 
-    subject: Check | FallacyType
+    subject: Check | Reading | FallacyType
     may_share: bool
     shared: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -59,7 +64,7 @@ class Answer:
     @property
     def offers_sharing(self) -> bool:
         subject = self.subject
-        has_content = isinstance(subject, FallacyType) or bool(subject.unreported(subject.page))
+        has_content = not isinstance(subject, Check) or bool(subject.unreported(subject.page))
         return self.may_share and has_content and not self.shared
 
     def button(self, label: str, verb: Verb, argument: object = "") -> Button:
@@ -71,9 +76,12 @@ def private_reply(answer: Answer) -> Reply:
     sharing = [answer.button("Share in channel", Verb.SHARE)] if answer.offers_sharing else []
     notes = ["You shared this in the channel."] if answer.shared else []
     if isinstance(check, FallacyType):
-        return Reply(_name(check), [Card(_definition(check))], notes, sharing)
+        return Reply(_name(check), [Card(definition(check))], notes, sharing)
+    if isinstance(check, Reading):
+        buttons = [*sharing, *_page_buttons(answer, check)]
+        return Reply(check.headline, check.cards(), [*notes, *check.small_print], buttons)
 
-    findings = check.result.findings
+    findings = check.findings
     if not findings and check.result.skipped:
         return Reply("Not checked: this does not look like English, and Fallax reads only English.")
     if check.result.skipped_spans:
@@ -85,22 +93,20 @@ def private_reply(answer: Answer) -> Reply:
 
     notes.append(_CAVEAT)
     notes.append(f"{_setting(check)} A report saves the quote for whoever runs this bot.")
-    headline = f"Found {_count(findings)}."
-    if left_out := len(findings) - len(check.page):
-        first, last = check.first + 1, check.first + len(check.page)
-        shown = f"{first} to {last}" if last > first else f"number {last}"
-        headline += f" Showing {shown}, with {left_out} left out."
-    return Reply(headline, [_card(answer, check, found) for found in check.page], notes, buttons)
+    cards = [_card(answer, check, finding) for finding in check.page]
+    return Reply(found(len(findings), check.first), cards, notes, buttons)
 
 
 def public_reply(answer: Answer, sharer: str) -> Reply:
     """The page on show, less its buttons and whatever the sharer has reported as wrong."""
-    check, sharer = answer.subject, clip(sharer, _NAME)
+    check, sharer = answer.subject, clip(sharer, NAME)
     if isinstance(check, FallacyType):
-        return Reply(_name(check), [Card(_definition(check))], [f"Shared by {sharer}."])
+        return Reply(_name(check), [Card(definition(check))], [f"Shared by {sharer}."])
+    if isinstance(check, Reading):
+        return Reply(check.headline, check.cards(), [*check.small_print, f"Shared by {sharer}."])
     findings = check.unreported(check.page)
-    headline = f"{sharer} shared {_count(findings)}."
-    if left_out := len(check.unreported(check.result.findings)) - len(findings):
+    headline = f"{sharer} shared {count(len(findings))}."
+    if left_out := len(check.unreported(check.findings)) - len(findings):
         headline += f" {left_out} more left out."
     cards = [Card(_finding_lines(check, finding)) for finding in findings]
     return Reply(headline, cards, [f"{_CAVEAT} {_setting(check)}"])
@@ -119,39 +125,27 @@ def _card(answer: Answer, check: Check, finding: Finding) -> Card:
 
 
 def _finding_lines(check: Check, finding: Finding) -> list[Line]:
-    name = _name(finding)
-    lines = [
-        Line(f"· {finding.confidence:.0%} sure", label=f"Possible {name[:1].lower()}{name[1:]}"),
-        _quotation(finding.quote, _QUOTE),
-        *_definition(finding),
-    ]
+    lines = [*accusation(finding), *definition(finding)]
     if check.open_case == finding.start and finding.cases:
         case = finding.cases[0]
-        lines += [Line(label="A similar case:"), _quotation(case.text, _CASE)]
+        lines += [Line(label="A similar case:"), quotation(case.text, _CASE)]
         if case.counterargument:
             lines.append(Line(clip(case.counterargument, _COUNTERARGUMENT), label="A fair reply:"))
     return lines
 
 
-def _definition(fallacy: FallacyType | Finding) -> list[Line]:
-    return [
-        Line(clip(fallacy.explanation, _EXPLANATION)),
-        Line(clip(fallacy.question, _QUESTION), label="Ask:"),
-    ]
-
-
-def _page_buttons(answer: Answer, check: Check) -> list[Button]:
-    pages = {"Previous": check.first - _PAGE, "Next": check.first + _PAGE}
+def _page_buttons(answer: Answer, subject: Check | Reading) -> list[Button]:
+    pages = {"Previous": subject.first - PAGE, "Next": subject.first + PAGE}
     return [
         answer.button(label, Verb.PAGE, first)
         for label, first in pages.items()
-        if 0 <= first < len(check.result.findings)
+        if 0 <= first < len(subject.findings)
     ]
 
 
 def _sensitivity_buttons(answer: Answer, check: Check) -> list[Button]:
     level, buttons = SENSITIVITIES.index(check.sensitivity), []
-    if level > 0 and check.result.findings:
+    if level > 0 and check.findings:
         buttons.append(answer.button("Only surer ones", Verb.RECHECK, level - 1))
     if level + 1 < len(SENSITIVITIES):
         buttons.append(answer.button("Look harder", Verb.RECHECK, level + 1))
@@ -160,16 +154,9 @@ def _sensitivity_buttons(answer: Answer, check: Check) -> list[Button]:
 
 def _setting(check: Check) -> str:
     warning = ", which makes more mistakes" if check.sensitivity == "eager" and check.page else ""
-    return f"Sensitivity: {check.sensitivity}{warning}."
+    model = f" Model: {clip(check.model, NAME)}." if check.model else ""
+    return f"Sensitivity: {check.sensitivity}{warning}.{model}"
 
 
-def _quotation(text: str, room: int) -> Line:
-    return Line(f"“{clip(text, room)}”", quoted=True)
-
-
-def _name(fallacy: FallacyType | Finding) -> str:
-    return clip(fallacy.name, _NAME)
-
-
-def _count(findings: Sequence[Finding]) -> str:
-    return f"{len(findings)} possible {'fallacy' if len(findings) == 1 else 'fallacies'}"
+def _name(fallacy: FallacyType) -> str:
+    return clip(fallacy.name, NAME)

@@ -1,17 +1,29 @@
 """What the bot does with a request, on any platform."""
 
 import logging
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from fallax.schema import SENSITIVITIES, FallacyType, Sensitivity
 from fallax_bot import guide
 from fallax_bot.answers import Answer, Check, Verb, private_reply, public_reply
 from fallax_bot.backend import Backend
-from fallax_bot.chat import MAX_TEXT, Chat, CheckMessage, CheckText, LookUp, Press, Request, User
+from fallax_bot.chat import (
+    MAX_TEXT,
+    Chat,
+    ChatWithFiles,
+    CheckMessage,
+    CheckText,
+    LookUp,
+    Press,
+    Request,
+    User,
+)
 from fallax_bot.errors import DeliveryError, RefusalError, ServerError
 from fallax_bot.limits import Allowance, Memory
 from fallax_bot.replies import Reply
+from fallax_bot.threads import Reading, lone_link
 
 # Autocomplete cannot be deferred, so this leaves a second of Discord's three for the reply.
 _BRIEF_WAIT = 2
@@ -58,12 +70,17 @@ class Assistant:
             # This runs for each keystroke. The command itself will say what is wrong.
             return []
 
+    async def suggest_models(self, typed: str) -> list[str]:
+        try:
+            models = await self._backend.models(_BRIEF_WAIT)
+        except ServerError:
+            return []
+        return [model.name for model in models if typed.casefold() in model.name.casefold()]
+
     async def handle(self, chat: Chat, request: Request) -> None:
         """Reply to a request that the platform has had its acknowledgement for."""
-        try:
+        with _logging_undelivered():
             await self._reply(chat, request)
-        except DeliveryError as error:
-            _log.warning("A reply was not delivered: %s", error)
 
     async def _reply(self, chat: Chat, request: Request) -> None:
         try:
@@ -83,16 +100,19 @@ class Assistant:
         match request:
             case CheckText(text) if text.strip().lower() in ("", "help"):
                 return guide.help_reply(chat.directions, policy.sensitivity, policy.may_share(user))
-            case CheckText(text, sensitivity):
-                return await self._check(user, text, sensitivity or policy.sensitivity)
+            case CheckText(text, sensitivity, model):
+                model = await self._backend.model_named(model) if model else None
+                return await self._check(chat, text, sensitivity or policy.sensitivity, model)
             case CheckMessage(text):
-                return await self._check(user, text, policy.sensitivity)
+                return await self._check(chat, text, policy.sensitivity, None)
             case LookUp(name):
                 return await self._look_up(user, name)
             case Press(action):
                 return await self._press(chat, action)
 
-    async def _check(self, user: User, text: str, sensitivity: Sensitivity) -> Reply:
+    async def _check(
+        self, chat: Chat, text: str, sensitivity: Sensitivity, model: str | None
+    ) -> Reply:
         if not text.strip():
             raise RefusalError(
                 "That message has no text to check. Fallax reads no images or files."
@@ -104,9 +124,28 @@ class Assistant:
             )
         # A client that cuts a message short can leave half of an emoji, which is not Unicode.
         text = text.encode(errors="replace").decode()
-        with self._allowance.turn(user.id):
-            result = await self._backend.check(text, sensitivity)
-        return self._open(user, Check(text, sensitivity, result))
+        with self._allowance.turn(chat.user.id):
+            if link := lone_link(text):
+                return self._open(chat.user, await self._read(chat, link, sensitivity, model))
+            result = await self._backend.check(text, sensitivity, model)
+        return self._open(chat.user, Check(text, sensitivity, model, result))
+
+    async def _read(
+        self, chat: Chat, link: str, sensitivity: Sensitivity, model: str | None
+    ) -> Reading:
+        async with self._backend.thread_job(link, sensitivity, model) as job:
+            with _logging_undelivered():
+                await chat.notify(Reply("Reading the thread. A long one can take a few minutes."))
+            reading = Reading.of(await self._backend.thread_result(job))
+            if isinstance(chat, ChatWithFiles):
+                caption = Reply("The full report, with the graph. Open it in a browser.")
+                try:
+                    report = await self._backend.thread_report(job)
+                    await chat.attach(caption, "thread.html", report)
+                except (DeliveryError, ServerError) as error:
+                    _log.warning("A report was not attached: %s", error)
+                    reading.small_print.append("The full report could not be attached.")
+        return reading
 
     async def _look_up(self, user: User, name: str) -> Reply:
         with self._allowance.turn(user.id):
@@ -116,7 +155,7 @@ class Assistant:
             return self._open(user, matches[0])
         return guide.list_reply(matches, known)
 
-    def _open(self, user: User, subject: Check | FallacyType) -> Reply:
+    def _open(self, user: User, subject: Check | Reading | FallacyType) -> Reply:
         answer = Answer(subject, self._policy.may_share(user))
         self._answers.put(f"{user.id}:{answer.id}", answer)
         return private_reply(answer)
@@ -127,9 +166,11 @@ class Assistant:
             raise RefusalError("That answer has expired. Ask again to get a fresh one.")
         if verb == Verb.SHARE:
             await self._share(chat, answer)
-        elif isinstance(check := answer.subject, Check):
-            await self._adjust(chat.user, check, Verb(verb), int(argument))
-            answer.shared &= verb not in (Verb.PAGE, Verb.RECHECK)
+        elif isinstance(subject := answer.subject, Check):
+            await self._adjust(chat.user, subject, Verb(verb), int(argument))
+        elif isinstance(subject, Reading):
+            subject.first = int(argument)
+        answer.shared &= verb not in (Verb.PAGE, Verb.RECHECK)
         return private_reply(answer)
 
     async def _adjust(self, user: User, check: Check, verb: Verb, number: int) -> None:
@@ -137,17 +178,18 @@ class Assistant:
         match verb:
             case Verb.CASE:
                 check.open_case = None if check.open_case == number else number
-            case Verb.PAGE if number < len(check.result.findings):
+            case Verb.PAGE if number < len(check.findings):
                 check.first = number
             case Verb.RECHECK:
+                sensitivity = SENSITIVITIES[number]
                 with self._allowance.turn(user.id):
-                    check.result = await self._backend.check(check.text, SENSITIVITIES[number])
-                check.sensitivity, check.first = SENSITIVITIES[number], 0
+                    check.result = await self._backend.check(check.text, sensitivity, check.model)
+                check.sensitivity, check.first = sensitivity, 0
             case Verb.REPORT:
-                for finding in check.unreported(check.result.findings):
+                for finding in check.unreported(check.findings):
                     if finding.start == number:
                         with self._allowance.turn(user.id):
-                            await self._backend.report(finding)
+                            await self._backend.report(finding, check.model)
                         check.reported.add(number)
 
     async def _share(self, chat: Chat, answer: Answer) -> None:
@@ -161,3 +203,11 @@ class Assistant:
                 _log.warning("An answer was not shared: %s", error)
                 raise RefusalError("That could not be posted in this channel.") from error
         answer.shared = True
+
+
+@contextmanager
+def _logging_undelivered() -> Iterator[None]:
+    try:
+        yield
+    except DeliveryError as error:
+        _log.warning("A reply was not delivered: %s", error)

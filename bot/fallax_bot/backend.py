@@ -1,11 +1,9 @@
-"""The client of the Fallax server."""
+"""What the bot asks of the Fallax server."""
 
 import asyncio
-import ssl
-from typing import TypeVar
-
-import httpx
-import msgspec
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from http import HTTPStatus
 
 from fallax.schema import (
     MAX_REPORT_CHARACTERS,
@@ -19,89 +17,100 @@ from fallax.schema import (
     Result,
     Sensitivity,
 )
-from fallax_bot.errors import ServerError
+from fallax.thread_schema import Job, JobReceipt, ThreadRequest, ThreadResult
+from fallax_bot.connection import FAILED, Connection
+from fallax_bot.errors import RefusalError, ServerError, UnavailableError
 from fallax_bot.limits import Memory
+from fallax_bot.replies import clip
 
-T = TypeVar("T")
-
-_DOWN = "The Fallax server cannot be reached. Try again soon, or tell whoever runs this bot."
-_BUSY = "The Fallax server is busy. Try again in a minute."
-_REFUSED = "The Fallax server refused this bot's key. Tell whoever runs this bot."
-_FAILED = "The Fallax server could not answer. If it happens again, tell whoever runs this bot."
-
-_FAILURES = {
-    400: (_FAILED, "Check that it has the model named by --model."),
-    401: (_REFUSED, "Set FALLAX_KEY to a key from `fallax keys create`."),
-    403: (_REFUSED, "Start it with --require-key, and set FALLAX_KEY."),
-    404: (_FAILED, "Check FALLAX_URL."),
-    429: (_BUSY, "It is overloaded."),
-    502: (_DOWN, "A proxy cannot reach it."),
-    503: (_BUSY, "It is overloaded."),
-    504: (_BUSY, "A proxy gave up waiting for it."),
-}
+_REASON = 600
+_FIRST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.5, 5
 
 
 class Backend:
-    def __init__(self, url: httpx.URL, key: str | None, model: str, timeout: float) -> None:
-        self._model, self._timeout = model, timeout
-        self._server = f"The Fallax server at {url.netloc.decode()}"
-        self._fallacies = Memory[list[FallacyType]](seconds=60, capacity=1)
-        self._http = httpx.AsyncClient(
-            base_url=url,
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=None,
-            # A proxy that is set for reaching the platforms must not see people's text.
-            trust_env=False,
-            verify=ssl.create_default_context(),
-        )
+    """Where a method takes a model, None stands for the bot's own."""
 
-    async def aclose(self) -> None:
-        await self._http.aclose()
+    def __init__(self, connection: Connection, model: str, thread_timeout: float) -> None:
+        self._connection, self._model, self._thread_timeout = connection, model, thread_timeout
+        self._models = Memory[list[ModelDetails]](seconds=60, capacity=1)
 
-    async def check(self, text: str, sensitivity: Sensitivity) -> Result:
-        request = AnalyzeRequest([text], sensitivity=sensitivity, model=self._model)
-        return (await self._call("v1/analyze", AnalyzeResponse, request)).results[0]
+    async def check(self, text: str, sensitivity: Sensitivity, model: str | None) -> Result:
+        request = AnalyzeRequest([text], sensitivity=sensitivity, model=model or self._model)
+        return (await self._connection.call("v1/analyze", AnalyzeResponse, request)).results[0]
 
-    async def report(self, finding: Finding) -> None:
-        request = ReportRequest(finding.quote[:MAX_REPORT_CHARACTERS], finding.fallacy, self._model)
-        await self._call("v1/reports", ReportReceipt, request)
+    async def report(self, finding: Finding, model: str | None) -> None:
+        quote = finding.quote[:MAX_REPORT_CHARACTERS]
+        request = ReportRequest(quote, finding.fallacy, model or self._model)
+        await self._connection.call("v1/reports", ReportReceipt, request)
+
+    async def models(self, timeout: float | None = None) -> list[ModelDetails]:
+        if not (models := self._models.get("served")):
+            models = await self._connection.call("v1/models", list[ModelDetails], timeout=timeout)
+            self._models.put("served", models)
+        return models
+
+    async def model_named(self, typed: str) -> str:
+        names = [model.name for model in await self.models()]
+        for name in names:
+            if name.casefold() == typed.strip().casefold():
+                return name
+        choices = clip(", ".join(names), _REASON)
+        raise RefusalError(f"Fallax has no model of that name. It has: {choices}.")
 
     async def fallacies(self, timeout: float | None = None) -> list[FallacyType]:
-        if known := self._fallacies.get(self._model):
-            return known
-        models = await self._call("v1/models", list[ModelDetails], timeout=timeout)
+        models = await self.models(timeout)
         for model in models:
             if model.name == self._model:
-                self._fallacies.put(model.name, model.fallacies)
                 return model.fallacies
         names = ", ".join(model.name for model in models)
-        raise ServerError(_FAILED, f"{self._server} has no model {self._model}. It has: {names}.")
+        server = self._connection.name
+        raise ServerError(FAILED, f"{server} has no model {self._model}. It has: {names}.")
 
-    async def _call(
-        self,
-        path: str,
-        answer: type[T],
-        body: msgspec.Struct | None = None,
-        timeout: float | None = None,
-    ) -> T:
-        method, timeout = "GET" if body is None else "POST", timeout or self._timeout
+    @asynccontextmanager
+    async def thread_job(
+        self, url: str, sensitivity: Sensitivity, model: str | None
+    ) -> AsyncIterator[str]:
+        """The job's path. Nobody else could read the job, so it is deleted afterwards."""
+        request = ThreadRequest(url=url, sensitivity=sensitivity, model=model or self._model)
+        response = await self._connection.send("POST", "v1/threads", request)
+        if response.status_code == HTTPStatus.BAD_REQUEST:
+            reason = clip(self._connection.reason(response), _REASON)
+            raise RefusalError(f"That link was not read. {reason}")
+        job = f"v1/jobs/{self._connection.decode(response, JobReceipt).id}"
         try:
-            async with asyncio.timeout(timeout):
-                response = await self._http.request(method, path, json=msgspec.to_builtins(body))
+            yield job
+        finally:
+            # Left there, it expires by itself.
+            with suppress(ServerError):
+                await self._connection.send("DELETE", job)
+
+    async def thread_result(self, job: str) -> ThreadResult:
+        pause = _FIRST_POLL_SECONDS
+        try:
+            async with asyncio.timeout(self._thread_timeout):
+                while not (result := await self._poll(job)):
+                    await asyncio.sleep(pause)
+                    pause = min(pause * 1.5, _SLOWEST_POLL_SECONDS)
         except TimeoutError as error:
-            raise ServerError(_BUSY, f"{self._server} did not answer in {timeout:g} s.") from error
-        except httpx.RequestError as error:
             raise ServerError(
-                _DOWN,
-                f"{self._server} cannot be reached ({type(error).__name__}). "
-                "Start it with `fallax serve`, or set FALLAX_URL.",
+                "The thread was not ready in time. Try again later.",
+                f"{self._connection.name} did not finish a thread in {self._thread_timeout:g} s. "
+                "Check that it has a worker.",
             ) from error
-        if not response.is_success:
-            reply, advice = _FAILURES.get(response.status_code, (_FAILED, "See its log."))
-            raise ServerError(reply, f"{self._server} answered {response.status_code}. {advice}")
+        return result
+
+    async def thread_report(self, job: str) -> bytes:
+        return self._connection.content(await self._connection.send("GET", f"{job}/report"))
+
+    async def _poll(self, path: str) -> ThreadResult | None:
         try:
-            return msgspec.json.decode(response.content, type=answer)
-        except msgspec.DecodeError as error:
-            raise ServerError(
-                _FAILED, f"{self._server} did not answer as Fallax does. Check FALLAX_URL."
-            ) from error
+            response = await self._connection.send("GET", path, timeout=self._thread_timeout)
+            if response.status_code == HTTPStatus.NOT_FOUND:
+                raise RefusalError("The server no longer has that thread. Ask again.")
+            job = self._connection.decode(response, Job)
+        except UnavailableError:
+            # A job outlasts a restart of the server.
+            return None
+        if job.status == "failed":
+            raise RefusalError(f"That thread was not read. {clip(job.error or '', _REASON)}")
+        return job.result

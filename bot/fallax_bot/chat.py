@@ -1,7 +1,7 @@
 """What passes between a platform and the assistant."""
 
 from collections.abc import Set
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from fallax.schema import Sensitivity
 from fallax_bot.guide import Directions
@@ -14,6 +14,7 @@ MAX_TEXT = 6_000
 class CheckText(NamedTuple):
     text: str
     sensitivity: Sensitivity | None = None
+    model: str | None = None
 
 
 class CheckMessage(NamedTuple):
@@ -54,3 +55,9 @@ class Chat(Protocol):
 
     async def publish(self, reply: Reply) -> None:
         """For the whole channel."""
+
+
+@runtime_checkable
+class ChatWithFiles(Protocol):
+    async def attach(self, caption: Reply, name: str, content: bytes) -> None:
+        """In private, as a message of its own."""

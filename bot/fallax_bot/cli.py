@@ -16,6 +16,7 @@ from fallax.errors import SetupError
 from fallax.schema import SENSITIVITIES, Sensitivity
 from fallax_bot.assistant import Assistant, Policy
 from fallax_bot.backend import Backend
+from fallax_bot.connection import Connection
 from fallax_bot.logs import start_logging
 
 Platform = Callable[[Assistant, str, Callable[[str], None]], Awaitable[None]]
@@ -51,7 +52,7 @@ def _options(place_id: str, example: str) -> list[click.Parameter]:
             type=_server_url,
             metavar="URL",
         ),
-        option("--model", "FALLAX_BOT_MODEL", "Which of its models to use.", default="general"),
+        option("--model", "FALLAX_BOT_MODEL", "For users who choose no model.", default="general"),
         option(
             "--sensitivity",
             "FALLAX_BOT_SENSITIVITY",
@@ -86,6 +87,14 @@ def _options(place_id: str, example: str) -> list[click.Parameter]:
             "Seconds to wait for the server.",
             default=30,
             type=click.IntRange(1, 600),
+        ),
+        option(
+            "--thread-timeout",
+            "FALLAX_BOT_THREAD_TIMEOUT",
+            "Seconds to wait for a thread to be analysed.",
+            default=300,
+            # Discord takes no reply after 15 minutes.
+            type=click.IntRange(1, 720),
         ),
     ]
 
@@ -127,6 +136,7 @@ def _serve(
     no_sharing_in: tuple[frozenset[str], ...],
     rate: int,
     timeout: int,
+    thread_timeout: int,
 ) -> None:
     token, key = _secret(token_variable), _secret("FALLAX_KEY")
     if not token:
@@ -135,8 +145,8 @@ def _serve(
 
     async def serve() -> None:
         _cancel_on_sigterm()
-        async with aclosing(Backend(url, key, model, timeout)) as backend:
-            assistant = Assistant(backend, policy)
+        async with aclosing(Connection(url, key, timeout)) as connection:
+            assistant = Assistant(Backend(connection, model, thread_timeout), policy)
             await assistant.probe_server()
             await platform(assistant, token, click.echo)
 

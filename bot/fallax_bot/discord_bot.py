@@ -1,7 +1,8 @@
 """Discord, over its gateway."""
 
+import io
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
@@ -89,16 +90,25 @@ class _Client(discord.Client):
         )
         levels = [app_commands.Choice(name=f"{s}: {MEANINGS[s]}", value=str(s)) for s in MEANINGS]
 
-        @tree.command(description="Check a text for fallacies. Only you see the answer.")
-        @app_commands.describe(text="What to check", sensitivity="How readily to speak up")
+        @tree.command(description="Check a text or a thread. Only you see the answer.")
+        @app_commands.describe(
+            text="What to check, or a link to a thread",
+            sensitivity="How readily to speak up",
+            model="Which of the server's models to use",
+        )
         @app_commands.choices(sensitivity=levels)
         async def fallacy(
             interaction: Interaction,
             text: app_commands.Range[str, 1, MAX_TEXT] = "",
             sensitivity: str | None = None,
+            model: app_commands.Range[str, 1, _MAX_CHOICE_LENGTH] | None = None,
         ) -> None:
-            request = CheckText(readable(text), cast(Sensitivity | None, sensitivity))
+            request = CheckText(readable(text), cast(Sensitivity | None, sensitivity), model)
             await self._serve(interaction, request)
+
+        @fallacy.autocomplete("model")
+        async def suggest_models(_: Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            return _choices(await self._assistant.suggest_models(typed))
 
         @tree.command(description="Look up a fallacy, or list them all.")
         @app_commands.describe(name="Such as straw man")
@@ -109,9 +119,7 @@ class _Client(discord.Client):
 
         @fallacies.autocomplete("name")
         async def suggest(_: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-            matches = (await self._assistant.suggest(typed))[:_MAX_CHOICES]
-            names = (match.name[:_MAX_CHOICE_LENGTH] for match in matches)
-            return [app_commands.Choice(name=name, value=name) for name in names]
+            return _choices([match.name for match in await self._assistant.suggest(typed)])
 
         @tree.context_menu(name=MESSAGE_ACTION)
         async def check_message(interaction: Interaction, message: discord.Message) -> None:
@@ -135,6 +143,7 @@ class _Chat:
     directions = Directions(
         f"Right-click it or hold it down, then choose Apps and “{MESSAGE_ACTION}”.",
         "Add the sensitivity option to /fallacy.",
+        "Add the model option, which lists them.",
     )
 
     def __init__(self, interaction: Interaction) -> None:
@@ -156,9 +165,22 @@ class _Chat:
     async def publish(self, reply: Reply) -> None:
         await self._follow_up(reply, ephemeral=False)
 
+    async def attach(self, caption: Reply, name: str, content: bytes) -> None:
+        if len(content) > self._interaction.filesize_limit:
+            raise DeliveryError("it is larger than Discord allows")
+        file = discord.File(io.BytesIO(content), name)
+        view = render(caption).add_item(discord.ui.File(file))
+        with _delivering():
+            await self._interaction.followup.send(view=view, file=file, ephemeral=True)
+
     async def _follow_up(self, reply: Reply, ephemeral: bool) -> None:
         with _delivering():
             await self._interaction.followup.send(view=render(reply), ephemeral=ephemeral)
+
+
+def _choices(names: Sequence[str]) -> list[app_commands.Choice[str]]:
+    fitting = (name[:_MAX_CHOICE_LENGTH] for name in names[:_MAX_CHOICES])
+    return [app_commands.Choice(name=name, value=name) for name in fitting]
 
 
 def _may_post(interaction: Interaction) -> bool:

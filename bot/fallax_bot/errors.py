@@ -15,5 +15,9 @@ class ServerError(RefusalError):
         self.hint = hint
 
 
+class UnavailableError(ServerError):
+    """The server is down or busy, which may pass."""
+
+
 class DeliveryError(FallaxError):
     """The platform did not take a message. Its addresses hold tokens, so this names none."""

@@ -21,6 +21,7 @@ class Directions(NamedTuple):
 
     message_action: str
     sensitivity: str
+    model: str
 
 
 def help_reply(directions: Directions, default: Sensitivity, may_share: bool) -> Reply:
@@ -28,12 +29,17 @@ def help_reply(directions: Directions, default: Sensitivity, may_share: bool) ->
     lines = [
         Line("Type /fallacy and the text.", label="Check a text."),
         Line(directions.message_action, label="Check a message."),
+        Line(
+            "Type /fallacy and a link to it on Bluesky, Hacker News or X.",
+            label="Analyse a thread.",
+        ),
         Line("Type /fallacies straw man, or /fallacies for the list.", label="Look one up."),
         Line(
             f"{directions.sensitivity} Strict gives {strict}; eager gives {eager}. "
             f"The default here is {default}.",
             label="Choose the sensitivity.",
         ),
+        Line(directions.model, label="Choose the model."),
     ]
     privacy = "Only you see the answers" + (", unless you share one." if may_share else ".")
     return Reply(

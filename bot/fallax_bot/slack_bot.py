@@ -19,9 +19,11 @@ from fallax_bot.chat import CheckMessage, CheckText, LookUp, Press, Request, Use
 from fallax_bot.errors import DeliveryError
 from fallax_bot.guide import MESSAGE_ACTION, Directions
 from fallax_bot.replies import Reply
-from fallax_bot.slack_format import message_text, readable, render
+from fallax_bot.slack_format import command_text, message_text, readable, render
 
 _SENSITIVITY = re.compile(rf"\s*({'|'.join(SENSITIVITIES)}):", re.IGNORECASE | re.ASCII)
+# With no space after the colon, so that "Model: the T was cheap" stays a text.
+_MODEL = re.compile(r"\s*model:(\S+)", re.IGNORECASE | re.ASCII)
 
 
 async def run(assistant: Assistant, token: str, say: Callable[[str], None]) -> None:
@@ -68,10 +70,7 @@ def _create_app(assistant: Assistant) -> AsyncApp:
 
     @app.command("/fallacy")
     async def check_text(args: AsyncArgs) -> None:
-        text, sensitivity = readable(args.body["text"]), None
-        if prefix := _SENSITIVITY.match(text):
-            text, sensitivity = text[prefix.end() :], cast(Sensitivity, prefix[1].lower())
-        await serve(args, CheckText(text, sensitivity))
+        await serve(args, _parse_command(args.body["text"]))
 
     @app.command("/fallacies")
     async def look_up(args: AsyncArgs) -> None:
@@ -91,11 +90,25 @@ def _create_app(assistant: Assistant) -> AsyncApp:
     return app
 
 
+def _parse_command(text: str) -> CheckText:
+    """The sensitivity and the model may stand before the text, in either order."""
+    sensitivity, model = None, None
+    while True:
+        if not sensitivity and (prefix := _SENSITIVITY.match(text)):
+            sensitivity = cast(Sensitivity, prefix[1].lower())
+        elif not model and (prefix := _MODEL.match(text)):
+            model = prefix[1]
+        else:
+            return CheckText(command_text(text), sensitivity, model)
+        text = text[prefix.end() :]
+
+
 class _Chat:
     directions = Directions(
         f"Open its ⋮ menu and choose “{MESSAGE_ACTION}”, under the apps or shortcuts. "
         "In a thread, this is the only way.",
         "Type /fallacy strict: or /fallacy eager: before the text.",
+        "Type /fallacy model:debate before the text, or the name of another.",
     )
 
     def __init__(self, args: AsyncArgs, thread: str | None) -> None:

@@ -18,6 +18,12 @@ def message_text(message: Mapping[str, Any]) -> str:
     return readable(message.get("text") or "\n\n".join(attached))
 
 
+def command_text(text: str) -> str:
+    """A link that stands alone is wanted for its address, whatever its label."""
+    link = _CONTROL_SEQUENCE.fullmatch(text.strip())
+    return readable(link[2] if link and not link[1] else text)
+
+
 def readable(text: str) -> str:
     """Words in place of mentions and links, with the three entities that Slack uses undone."""
     text = _CONTROL_SEQUENCE.sub(_words, text)

@@ -10,7 +10,7 @@ from bot.stand_in import Delivery, Message, Person, StandIn, numbers, over, unit
 APPLICATION = "400000000000000001"
 EPHEMERAL, COMPONENTS_V2 = 1 << 6, 1 << 15
 SEND_MESSAGES, SEND_IN_THREADS, USE_EXTERNAL_APPS = 1 << 11, 1 << 38, 1 << 50
-ROW, BUTTON, TEXT = 1, 2, 10
+ROW, BUTTON, TEXT, FILE = 1, 2, 10, 13
 
 _ESCAPED = re.compile(r"\\([^0-9A-Za-z\s])")
 _OWN_MARKUP = re.compile(r"^> |^-# |^\*\*((?:\\.|[^\\*\n])+)\*\*", re.MULTILINE)
@@ -44,11 +44,12 @@ class DiscordPerson(Person):
     permissions = SEND_MESSAGES | SEND_IN_THREADS | USE_EXTERNAL_APPS
     installed_by_user = False
     in_thread = False
+    attachment_limit = 10 * 2**20
 
-    def send_command(self, name, text="", kind=2, **values):
+    def send_command(self, name, /, text="", kind=2, **values):
         command = self.platform.commands[name]
         declared = [option["name"] for option in command["options"]]
-        values |= {declared[0]: text} if text or kind == 4 else {}
+        values |= {declared[0]: text} if text else {}
         assert set(values) <= set(declared)
         options = [
             {"name": key, "type": 3, "value": value, "focused": kind == 4}
@@ -56,9 +57,10 @@ class DiscordPerson(Person):
         ]
         return self._interact(kind, {"id": "1", "name": name, "type": 1, "options": options})
 
-    def autocomplete(self, name, typed):
-        assert self.platform.commands[name]["options"][0]["autocomplete"]
-        self.send_command(name, typed, kind=4)
+    def autocomplete(self, name, typed, option="name"):
+        declared = {option["name"]: option for option in self.platform.commands[name]["options"]}
+        assert declared[option]["autocomplete"]
+        self.send_command(name, kind=4, **{option: typed})
         return self.next_message()
 
     def send_message_action(self, text, **fields):
@@ -80,7 +82,7 @@ class DiscordPerson(Person):
             "data": data,
             "version": 1,
             "application_id": APPLICATION,
-            "attachment_size_limit": 1,
+            "attachment_size_limit": self.attachment_limit,
             "authorizing_integration_owners": (
                 {"1": self.id} if self.installed_by_user else {"0": self.place or "0"}
             ),
@@ -210,10 +212,10 @@ class Discord(StandIn):
         return _json({"interaction": {"id": delivery.event["id"]}})
 
     async def _reply(self, request):
-        delivery, body = self.deliveries[request.match_info["token"]], await request.json()
+        delivery, (body, files) = self.deliveries[request.match_info["token"]], await _read(request)
         is_first = not delivery.replies
         delivery.replies += 1
-        problems = _message_problems(body) + over({"replies": (delivery.replies, 6)})
+        problems = _message_problems(body, files) + over({"replies": (delivery.replies, 6)})
         if not self.accept(delivery, problems + ["not acknowledged"] * (not delivery.acknowledged)):
             return _error(400, 50035)
         if self.refuse_replies:
@@ -226,8 +228,21 @@ class Discord(StandIn):
             number, private = delivery.event["id"], delivery.deferred_in_private
         else:
             number, private = str(next(numbers)), bool(body["flags"] & EPHEMERAL)
-        delivery.person.inbox.put(_shown(number, body, private))
+        delivery.person.inbox.put(_shown(number, body, private, files))
         return _json(_message(number))
+
+
+async def _read(request):
+    """A message, and its files by name."""
+    if request.content_type == "application/json":
+        return await request.json(), {}
+    body, files = None, {}
+    async for part in await request.multipart():
+        if part.name == "payload_json":
+            body = await part.json()
+        else:
+            files[part.filename] = await part.read()
+    return body, files
 
 
 def _walk(components):
@@ -241,7 +256,7 @@ def _choice_problems(choices):
     return over({"choices": (len(choices) or 1, 25), "choice": (max(sizes, default=1), 100)})
 
 
-def _message_problems(body):
+def _message_problems(body, files):
     parts = list(_walk(body["components"]))
     texts = [part["content"] for part in parts if part["type"] == TEXT]
     ids = [part["custom_id"] for part in parts if part["type"] == BUTTON]
@@ -252,7 +267,9 @@ def _message_problems(body):
         elif part["type"] == BUTTON:
             problems += over({"label": (units(part["label"]), 80)})
             problems += over({"custom_id": (len(part["custom_id"]), 100)})
+    shown = {part["file"]["url"] for part in parts if part["type"] == FILE}
     rules = {
+        "files and components differ": shown == {f"attachment://{name}" for name in files},
         "mentions may ping": body.get("allowed_mentions") == {"parse": []},
         "not flagged as components": body.get("flags", 0) & COMPONENTS_V2,
         "content beside components": not body.get("content") and not body.get("embeds"),
@@ -262,10 +279,10 @@ def _message_problems(body):
     return problems + [problem for problem, holds in rules.items() if not holds]
 
 
-def _shown(number, body, private):
+def _shown(number, body, private, files):
     parts = list(_walk(body["components"]))
     markdown = "\n".join(part["content"] for part in parts if part["type"] == TEXT)
     bare = _OWN_MARKUP.sub(r"\1", markdown)
     buttons = [(part["label"], part) for part in parts if part["type"] == BUTTON]
     alive = _ALIVE.findall(_ESCAPED.sub(" ", bare))
-    return Message(number, _ESCAPED.sub(r"\1", bare), buttons, private, alive)
+    return Message(number, _ESCAPED.sub(r"\1", bare), buttons, private, alive, files=files)

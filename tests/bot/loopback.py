@@ -45,7 +45,7 @@ class Relay(LoopbackServer):
         self.reset()
 
     def reset(self):
-        self.bodies, self.script = [], None
+        self.bodies, self.calls, self.script = [], [], None
         self.arrived.clear()
         self.released.set()
 
@@ -65,9 +65,13 @@ class Relay(LoopbackServer):
         body = await request.json() if request.can_read_body else None
         if body:
             self.bodies.append(body)
+        self.calls.append((request.method, request.path))
         self.arrived.set()
         await asyncio.to_thread(self.released.wait, PATIENCE)
-        if self.script:
-            return self.script(request)
+        if self.script and (scripted := self.script(request)) is not None:
+            return scripted
         async with aiohttp.request(request.method, self.target + request.path, json=body) as answer:
-            return web.json_response(await answer.json(content_type=None), status=answer.status)
+            content = await answer.read()
+            return web.Response(
+                body=content, status=answer.status, content_type=answer.content_type
+            )

@@ -19,9 +19,10 @@ class SlackPerson(Person):
 
     enterprise = None
 
-    def send_command(self, name, text="", sensitivity=None, encoded=False):
+    def send_command(self, name, text="", sensitivity=None, model=None, encoded=False):
         assert f"/{name}" in [entry["command"] for entry in MANIFEST["features"]["slash_commands"]]
         text = text if encoded else html.escape(text, quote=False)
+        text = f"model:{model} {text}" if model else text
         payload = {
             "command": f"/{name}",
             "text": f"{sensitivity}: {text}" if sensitivity else text,

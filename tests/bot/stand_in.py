@@ -28,6 +28,7 @@ class Message:
     private: bool
     alive: list[str]
     thread: str | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
 
     @property
     def labels(self):

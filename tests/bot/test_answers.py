@@ -10,6 +10,10 @@ from support import run_fallax
 
 from bot.findings import case, finding
 
+TRANSCRIPT = "\n".join(
+    f"{'ADAMS' if n % 2 else 'BAKER'}: {t}" for n, t in enumerate(FALLACIES.values())
+)
+
 
 def test_a_fallacy_gets_a_private_answer_with_all_that_the_server_found(person, server):
     analysis = httpx.post(f"{server.url}/v1/analyze", json={"texts": [FALLACY]}, timeout=60)
@@ -116,10 +120,36 @@ def test_a_report_reaches_the_admin_once(person, server):
     assert sorted(reports()) == sorted([*earlier, quote])
 
 
+def test_a_findings_details_are_shown(person, relay):
+    relay.answer_with([finding(details={"speaker": "*A*", "component": "premise"})])
+    answer = person.check("Some text.")
+    assert "says so.”\nSpeaker: *A* · Component: premise\n" in answer.text
+    assert answer.alive == []
+
+
+def test_a_chosen_model_is_kept_for_the_answers_buttons(person, relay):
+    answer = person.check(TRANSCRIPT, model="Debate", sensitivity="balanced")
+    eager = person.press(answer, "Look harder")
+    person.press(eager, "Report as wrong")
+
+    assert "Model: debate." in eager.text
+    assert "Speaker: " in eager.text
+    assert [body["model"] for body in relay.bodies] == ["debate"] * 3
+
+
+def test_an_unknown_model_gets_the_list(person, relay):
+    answer = person.check(FALLACY, model="banana")
+    assert answer.text.startswith("Fallax has no model of that name. It has: ")
+    assert "general" in answer.text
+    assert relay.bodies == []
+
+
+@pytest.mark.parametrize("detailed", [False, True])
 @pytest.mark.parametrize("filler", ["word ", "*_", "🙂", "a"])
-def test_sixty_long_findings_fit_and_the_rest_are_counted(person, relay, filler):
+def test_sixty_long_findings_fit_and_the_rest_are_counted(person, relay, filler, detailed):
     long = filler * 3_000
     fields = dict.fromkeys(("quote", "name", "explanation", "question"), long)
+    fields["details"] = {"speaker": long} if detailed else {}
     relay.answer_with(
         [finding(n, **fields, cases=[case(long, long)]) for n in range(60)],
         skipped_spans=[{"start": 0, "end": 1}],

@@ -71,6 +71,10 @@ def test_names_are_completed(person):
     assert {"Ad hominem", "Tu quoque"} < set(person.autocomplete("fallacies", ""))
 
 
+def test_models_are_completed(person):
+    assert person.autocomplete("fallacy", "GEN", option="model") == ["general"]
+
+
 def test_completion_meets_the_deadline_while_the_server_hangs(platform, relay, tmp_path):
     relay.hold()
     with running_bot(platform, relay.url, tmp_path):

@@ -84,4 +84,4 @@ def test_the_bot_imports_only_wire_types_and_errors_from_the_runtime():
             elif isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)
     runtime = {name for name in imported if name.split(".")[0] == "fallax"}
-    assert runtime == {"fallax.schema", "fallax.errors"}
+    assert runtime == {"fallax.schema", "fallax.thread_schema", "fallax.errors"}

@@ -60,6 +60,16 @@ def test_only_a_word_with_a_colon_sets_the_sensitivity(person, relay):
     ]
 
 
+def test_the_model_goes_before_or_after_the_sensitivity(person, relay):
+    for text in ("model:general eager: A.", "eager: model:general A.", "Model: the T was cheap."):
+        person.check(text)
+    assert [(body["texts"][0].strip(), body["sensitivity"]) for body in relay.bodies] == [
+        ("A.", "eager"),
+        ("A.", "eager"),
+        ("Model: the T was cheap.", "balanced"),
+    ]
+
+
 def test_a_forwarded_message_is_checked(person):
     assert FALLACY in person.check_message("", attachments=[{}, {"text": FALLACY}]).text
 

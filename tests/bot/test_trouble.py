@@ -1,6 +1,7 @@
 """Slow and broken servers, repeated deliveries, eager users and dropped connections."""
 
 import socket
+import time
 
 import pytest
 from aiohttp import web
@@ -84,6 +85,23 @@ def test_a_failing_server_gets_a_short_reply_and_one_log_line(
     assert "library" not in line
     relay.reset()
     assert FALLACY in person.check(FALLACY).text
+
+
+def test_a_short_retry_after_is_waited_out_and_a_long_one_is_passed_on(person, relay):
+    times = []
+
+    def busy_once(_):
+        times.append(time.monotonic())
+        return None if times[1:] else web.Response(status=429, headers={"Retry-After": "1"})
+
+    relay.script = busy_once
+    assert FALLACY in person.check(FALLACY).text
+    assert times[1] - times[0] >= 1
+
+    relay.reset()
+    relay.script = lambda _: web.Response(status=429, headers={"Retry-After": "290"})
+    assert person.check(FALLACY).text == "The Fallax server is busy. Try again in 5 minutes."
+    assert len(relay.bodies) == 1
 
 
 def test_a_failed_press_leaves_the_answer_usable(person, relay):
