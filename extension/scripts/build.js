@@ -7,7 +7,7 @@ import { build } from "esbuild";
 import { zipSync } from "fflate";
 import { ICON_SIZES, manifests } from "./manifest.js";
 
-const PAGES = ["panel", "options", "welcome"];
+const PAGES = ["panel", "options", "welcome", "thread"];
 
 /** @param {string} browser */
 async function bundle(browser) {
@@ -20,6 +20,7 @@ async function bundle(browser) {
       ...PAGES.map((page) => `src/pages/${page}.html`),
       "src/pages/panel.css",
       "src/pages/document.css",
+      "src/pages/thread.css",
       "src/icon.svg",
       "src/policy.json",
     ],

@@ -20,7 +20,11 @@ const common = {
   host_permissions: ["*://127.0.0.1/*", "*://localhost/*"],
   optional_host_permissions: ["*://*/*"],
   // Firefox's default policy rewrites http to https, which cuts off a server on the local network.
-  content_security_policy: { extension_pages: "default-src 'self'; connect-src http: https:" },
+  content_security_policy: {
+    // A thread's report is a blob with its styles inline, and it inherits this policy.
+    extension_pages:
+      "default-src 'self'; connect-src http: https:; frame-src blob:; style-src 'self' 'unsafe-inline'",
+  },
 };
 
 export const manifests = {
@@ -38,7 +42,8 @@ export const manifests = {
       gecko: {
         id: "fallax@fallax",
         strict_min_version: "153.0",
-        data_collection_permissions: { required: ["websiteContent"] },
+        // Analysing a thread sends its address, or its posts with their authors' handles.
+        data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
       },
     },
   },

@@ -91,6 +91,15 @@ class Browser:
             f"chrome.tabs.query({{active: true}}).then(([tab]) => {expression})"
         )
 
+    def choose_from_menu(self, page: Page, **click: object) -> None:
+        """No driver can open the context menu, so its event is raised in the worker."""
+        tab = self.on_tab(page, "tab")
+        # Wakes the worker.
+        self.control.evaluate("chrome.runtime.sendMessage({type: 'preferences'})")
+        self.context.service_workers[-1].evaluate(
+            "([info, tab]) => chrome.contextMenus.onClicked.dispatch(info, tab)", [click, tab]
+        )
+
     def badge(self, page: Page) -> str:
         return str(self.on_tab(page, "chrome.action.getBadgeText({tabId: tab.id})"))
 

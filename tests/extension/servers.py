@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -23,7 +24,7 @@ def serving(respond):
                 self.end_headers()
                 self.wfile.write(body)
 
-        do_POST = do_OPTIONS = do_GET
+        do_POST = do_DELETE = do_OPTIONS = do_GET
 
         def log_message(self, *_):
             pass
@@ -73,7 +74,10 @@ class Exchange:
 
 
 class Relay:
-    """Replies to /v1/analyze wait while `flowing` is clear. `edit` may change their findings."""
+    """Replies to /v1/analyze wait while `flowing` is clear. `edit` may change their findings.
+
+    `intercept(request)` may give a status, headers and JSON to answer with in the server's place.
+    """
 
     port = None
 
@@ -85,6 +89,7 @@ class Relay:
     def reset(self):
         self.exchanges = []
         self.edit = lambda text, findings: None
+        self.intercept = lambda request: None
         self.flowing.set()
 
     @property
@@ -100,6 +105,19 @@ class Relay:
         results = [result for exchange in self.analyses for result in exchange.reply["results"]]
         return [finding for result in results for finding in result["findings"]]
 
+    def refuse_once(self, path, retry_after):
+        """Gives the times at which `path` is asked for."""
+        times = []
+
+        def intercept(request):
+            if request.path == path:
+                times.append(time.monotonic())
+                return len(times) == 1 and (429, {"retry-after": retry_after}, {})
+            return None
+
+        self.intercept = intercept
+        return times
+
     def context_of(self, text):
         contexts = [context for exchange in self.analyses for context in exchange.sent["contexts"]]
         return contexts[self.texts.index(text)]
@@ -108,11 +126,13 @@ class Relay:
         headers = {name.lower(): value for name, value in request.headers.items()}
         del headers["host"]
         body = request.rfile.read(int(headers.get("content-length", 0)))
+        if answer := self.intercept(request):
+            return *answer[:2], json.dumps(answer[2]).encode()
         exchanges = self.exchanges
         response = self.client.request(request.command, request.path, headers=headers, content=body)
         kept = {name: value for name, value in response.headers.items() if name != "content-length"}
-        if request.command == "OPTIONS":
-            return response.status_code, kept, b""
+        if "json" not in response.headers.get("content-type", ""):
+            return response.status_code, kept, response.content
         reply = response.json()
         exchange = Exchange(request.path, headers, json.loads(body or "{}"), reply)
         exchanges.append(exchange)

@@ -22,7 +22,9 @@ OPEN_PANELS = """return [...document.querySelectorAll("browser.webextension-popu
 RANGES = "[...CSS.highlights.get('fallax') ?? []]"
 
 
-def test_firefox_scans_with_a_plain_http_server_set_by_policy(tmp_path, site, relay, closed_port):
+def test_firefox_scans_and_shows_a_thread_with_a_plain_http_server_set_by_policy(
+    tmp_path, site, relay, closed_port
+):
     program = require_program("firefox-esr", "firefox", package="firefox-esr")
     policy = {"server": f"http://fallax.test:{relay.port}"}
     url = site.add(
@@ -52,3 +54,12 @@ def test_firefox_scans_with_a_plain_http_server_set_by_policy(tmp_path, site, re
         box = firefox.run(f"return {RANGES}[0].getClientRects()[0].toJSON()")
         firefox.click(box["x"] + 20, box["y"] + 8)
         assert until(lambda: firefox.run("return document.activeElement.matches('html > div')"))
+
+        posts = [{"id": "1", "text": FALLACY}]
+        job = relay.client.post("/v1/threads", json={"posts": posts}).json()["id"]
+        url = firefox.run(f"{EXTENSION} return extension.getURL('thread.html')", context="chrome")
+        firefox.send("WebDriver:Navigate", url=f"{url}?job={job}")
+        until(lambda: firefox.run("return !document.getElementById('report').hidden"))
+        firefox.send("WebDriver:SwitchToFrame", id=0)
+        until(lambda: FALLACY in firefox.run("return document.body?.textContent ?? ''"))
+        assert firefox.run("return document.styleSheets[0].cssRules.length")

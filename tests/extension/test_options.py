@@ -1,6 +1,6 @@
 import pytest
 from playwright.sync_api import expect
-from samples import FALLACY
+from samples import FALLACIES, FALLACY
 
 from extension.browser import PATIENCE_SECONDS, marks
 from extension.servers import serving
@@ -82,6 +82,27 @@ def test_the_servers_refusal_is_passed_on(browser, visit):
     browser.configure(model="retired")
     panel = browser.settled_panel(visit(f"<p>{FALLACY}</p>"))
     assert "no such model" in panel.inner_text("#note")
+
+
+def test_a_scan_waits_as_long_as_a_busy_server_asks(scanned, relay):
+    times = relay.refuse_once("/v1/analyze", retry_after=1)
+    assert marks(scanned(f"<p>{FALLACY}</p>")) == [FALLACY]
+    assert times[1] - times[0] >= 1
+
+
+def test_the_chosen_model_is_used_and_its_details_are_shown(
+    browser, options, scanned, open_card, relay
+):
+    options.get_by_label("Model").select_option("debate")
+    browser.until(lambda: browser.control.evaluate("chrome.storage.local.get('model')"))
+    options.get_by_label("Eager").check()
+    page = scanned("".join(f"<p>ADAMS: {text}</p>" for text in FALLACIES.values()))
+    finding = relay.findings[0]
+    _, description = open_card(page, finding["quote"]).wait_for_card()
+    assert relay.analyses[0].sent["model"] == "debate"
+    assert finding["details"]["speaker"].upper() == "ADAMS"
+    for name, value in finding["details"].items():
+        assert f"{name} {value}".lower() in description.lower()
 
 
 def test_changes_reach_open_tabs(browser, scanned, options, relay):

@@ -30,6 +30,12 @@ def test_the_store_package_asks_for_no_site_at_install(name):
     assert "upgrade" not in manifest["content_security_policy"]["extension_pages"]
 
 
+def test_firefox_is_told_that_a_threads_address_may_be_sent():
+    gecko = json.loads((DIST / "firefox/manifest.json").read_text())["browser_specific_settings"]
+    declared = gecko["gecko"]["data_collection_permissions"]
+    assert declared == {"required": ["websiteContent", "browsingActivity"]}
+
+
 def test_no_script_runs_in_a_tab_until_the_reader_asks(browser, visit, scanned, relay):
     unused = visit(f"<p>{PLAIN}</p>", host="localhost")
     used = scanned(f"<p>{FALLACY}</p>", host="localhost")

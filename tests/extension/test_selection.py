@@ -1,4 +1,4 @@
-"""The context menu. No driver can open it, so its event is raised in the worker."""
+"""The context menu."""
 
 import pytest
 from samples import FALLACY, GERMAN, PLAIN, RECIPE
@@ -10,13 +10,7 @@ from extension.overlay import Overlay
 @pytest.fixture
 def check_selection(browser):
     def check_selection(page, text):
-        tab = browser.on_tab(page, "tab")
-        # Wakes the worker.
-        browser.control.evaluate("chrome.runtime.sendMessage({type: 'preferences'})")
-        browser.context.service_workers[-1].evaluate(
-            "([info, tab]) => chrome.contextMenus.onClicked.dispatch(info, tab)",
-            [{"menuItemId": "check-selection", "frameId": 0, "selectionText": text}, tab],
-        )
+        browser.choose_from_menu(page, menuItemId="check-selection", frameId=0, selectionText=text)
         return Overlay(browser, page)
 
     return check_selection

@@ -1,6 +1,8 @@
 import type { Request } from "../shared/messages";
+import { Problem } from "../shared/problem";
 import { hostOf, saveGrantedMode } from "../shared/sites";
 import { scanTab, start, tell } from "../shared/tabs";
+import { analyseTab, THREAD_PATTERNS } from "../shared/threads";
 import { PROTECTED_PAGE } from "../shared/wording";
 import { registerAlwaysOnSites } from "./always-on";
 import { showProblem } from "./badge";
@@ -23,6 +25,11 @@ chrome.runtime.onInstalled.addListener(async ({ reason }) => {
     title: "Check selection for fallacies",
     contexts: ["selection"],
   });
+  chrome.contextMenus.create({
+    id: "analyse-thread",
+    title: "Analyse this thread",
+    documentUrlPatterns: THREAD_PATTERNS,
+  });
   if (reason === "install") await chrome.tabs.create({ url: "welcome.html" });
   await registerAlwaysOnSites();
 });
@@ -38,18 +45,22 @@ chrome.action.onClicked.addListener(async ({ id: tabId, url, windowId }) => {
   await chrome.action.openPopup({ windowId });
 });
 
-chrome.contextMenus.onClicked.addListener(async ({ frameId = 0, selectionText = "" }, tab) => {
+chrome.contextMenus.onClicked.addListener(async (click, tab) => {
   const tabId = tab?.id;
   if (tabId === undefined) return;
-  await start(tabId, frameId, { type: "checkSelection", text: selectionText }).catch(() =>
-    showProblem(tabId, PROTECTED_PAGE),
-  );
+  const { menuItemId, frameId = 0, pageUrl = "", selectionText = "" } = click;
+  try {
+    if (menuItemId === "analyse-thread") await analyseTab(tabId, pageUrl);
+    else await start(tabId, frameId, { type: "checkSelection", text: selectionText });
+  } catch (error) {
+    await showProblem(tabId, error instanceof Problem ? error.message : PROTECTED_PAGE);
+  }
 });
 
 chrome.permissions.onAdded.addListener(saveGrantedMode);
 chrome.permissions.onAdded.addListener(applySettings);
 chrome.permissions.onRemoved.addListener(applySettings);
-chrome.storage.onChanged.addListener(applySettings);
+chrome.storage.onChanged.addListener((_, area) => area !== "session" && applySettings());
 
 async function applySettings(): Promise<void> {
   for (const { id } of await chrome.tabs.query({ discarded: false })) {

@@ -1,12 +1,13 @@
 import type { Answer, Payload, Reply, Request, RequestType } from "../shared/messages";
 import { Problem } from "../shared/problem";
+import * as server from "../shared/server";
 import { loadSettings, type Settings, serverName, setMuted } from "../shared/settings";
 import { hostOf, modeOf } from "../shared/sites";
 import { start, survey, tell } from "../shared/tabs";
+import { openAnalysis } from "../shared/threads";
 import { SITE_OFF } from "../shared/wording";
 import { showReport } from "./badge";
 import { setDismissed, withoutDismissed } from "./dismissals";
-import * as server from "./server";
 
 type Sender = chrome.runtime.MessageSender;
 type Handlers = {
@@ -25,13 +26,22 @@ const handlers: Handlers = {
   },
 
   async analyze(batch, sender) {
-    const settings = await loadSettings();
-    if (isOff(settings, sender)) throw new Problem("other", SITE_OFF);
+    const settings = await settingsIfOn(sender);
     const results = await server.analyze(settings, batch);
     return Promise.all(results.map((result) => withoutDismissed(result, settings.dismissed)));
   },
 
+  async analyseThread(thread, sender) {
+    await settingsIfOn(sender);
+    await openAnalysis(thread);
+  },
+
   report: async (claim) => server.report(await loadSettings(), claim),
+
+  counterargumentHost: async () => server.counterargumentHost(await loadSettings()),
+
+  counterargument: async ({ quote }, sender) =>
+    server.counterargument(await settingsIfOn(sender), quote),
 
   async dismiss(request, sender) {
     if (!sender.tab?.incognito) await setDismissed(request, request.dismissed);
@@ -59,8 +69,8 @@ export async function answer<T extends RequestType>(
   try {
     return { value: await handlers[type](payload, sender) };
   } catch (error) {
-    const { kind, message } = Problem.from(error);
-    return { problem: { kind, message } };
+    const { kind, message, retryAfter } = Problem.from(error);
+    return { problem: { kind, message, retryAfter } };
   }
 }
 
@@ -76,6 +86,12 @@ async function followTab(tabId: number): Promise<void> {
   await showReport(tabId, report);
   // A frame may be gone by now.
   await Promise.allSettled(unscanned.map((frameId) => start(tabId, frameId, { type: "scan" })));
+}
+
+async function settingsIfOn(sender: Sender): Promise<Settings> {
+  const settings = await loadSettings();
+  if (isOff(settings, sender)) throw new Problem("other", SITE_OFF);
+  return settings;
 }
 
 function isOff({ sites }: Settings, sender: Sender): boolean {

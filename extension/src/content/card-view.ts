@@ -1,6 +1,7 @@
 import { button, el } from "../shared/dom";
 import { Problem } from "../shared/problem";
 import { percent, possible } from "../shared/wording";
+import { counterargumentView } from "./counterargument";
 import type { Mark } from "./mark";
 
 const METER_STEPS = 5;
@@ -11,9 +12,16 @@ export interface CardActions {
   mute(mark: Mark): void;
   report(mark: Mark): Promise<void>;
   serverName(): string;
+  counterargumentHost(): Promise<string | null>;
 }
 
-export function cardView(mark: Mark, actions: CardActions, close: () => void): HTMLElement[] {
+interface Frame {
+  close(): void;
+  /** To be called when the card has grown by itself. */
+  resized(): void;
+}
+
+export function cardView(mark: Mark, actions: CardActions, frame: Frame): HTMLElement[] {
   const icon = (label: string, glyph: string, onClick: () => void) =>
     button({ class: "quiet icon", "aria-label": label, title: label }, onClick, glyph);
   const header = el(
@@ -22,9 +30,16 @@ export function cardView(mark: Mark, actions: CardActions, close: () => void): H
     el("h2", { id: "title" }, possible(mark.finding.name)),
     icon("Previous finding", "‹", () => actions.step(mark, -1)),
     icon("Next finding", "›", () => actions.step(mark, 1)),
-    icon("Close", "×", close),
+    icon("Close", "×", frame.close),
   );
-  return [header, body(mark), footer(mark, actions)];
+  const explanation = body(mark);
+  actions.counterargumentHost().then((host) => {
+    if (!host) return;
+    const route = { server: actions.serverName(), host };
+    explanation.after(counterargumentView(mark.finding.quote, route, frame.resized));
+    frame.resized();
+  });
+  return [header, explanation, footer(mark, actions)];
 }
 
 function body({ finding, quoted, ranges }: Mark): HTMLElement {
@@ -44,6 +59,7 @@ function body({ finding, quoted, ranges }: Mark): HTMLElement {
     // Screen readers pass over highlights, so the card always carries the passage.
     el("blockquote", { class: ranges.length ? "spoken" : "" }, finding.quote),
     el("p", {}, finding.explanation, quoted && " The writer is quoting this, and may not agree."),
+    details(finding.details ?? {}),
     section("question", "Ask yourself", el("p", {}, finding.question)),
     similar &&
       section(
@@ -57,6 +73,13 @@ function body({ finding, quoted, ranges }: Mark): HTMLElement {
         ),
       ),
   );
+}
+
+function details(named: Record<string, string>): HTMLElement | undefined {
+  const items = Object.entries(named).map(([name, value]) =>
+    el("div", {}, el("dt", { class: "label" }, name), el("dd", {}, value)),
+  );
+  return items.length ? el("dl", {}, ...items) : undefined;
 }
 
 function meter(confidence: number): HTMLElement {

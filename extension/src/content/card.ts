@@ -50,7 +50,8 @@ export class Card {
     this.mark = mark;
     this.pinned = pinned;
     this.focusedBefore = focusedElement();
-    this.overlay.box.replaceChildren(...cardView(mark, this.actions, () => this.close()));
+    const frame = { close: () => this.close(), resized: () => this.place() };
+    this.overlay.box.replaceChildren(...cardView(mark, this.actions, frame));
     this.overlay.show();
     if (window !== window.top) this.observer.observe(this.windowProbe);
     this.place();

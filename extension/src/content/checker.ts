@@ -1,6 +1,7 @@
 import type { Result } from "../shared/api";
 import { coalesce } from "../shared/coalesce";
 import { ask, type Payload } from "../shared/messages";
+import { patiently } from "../shared/patience";
 import { Problem } from "../shared/problem";
 import { contextOf } from "./context";
 import type { Passage } from "./passage";
@@ -94,10 +95,9 @@ export class Checker {
   private async send(batch: Waiting[]): Promise<void> {
     const { results, tickers } = this;
     try {
-      const answers = await analyze({
-        texts: batch.map(({ passage }) => passage.text),
-        contexts: await inSlices(contextsOf(batch)),
-      });
+      const texts = batch.map(({ passage }) => passage.text);
+      const contexts = await inSlices(contextsOf(batch));
+      const answers = await patiently(() => analyze({ texts, contexts }), this.signal);
       for (const [number, { passage }] of batch.entries()) {
         const result = answers[number] as Result;
         results.set(passage.text, result);

@@ -7,6 +7,7 @@ import { showToast } from "./toast";
 /** What the reader has chosen not to see. It is applied when drawing, so no late reply undoes it. */
 export class Choices implements CardActions {
   private readonly dismissed = new Set<string>();
+  private service: { asOf: Preferences; host: Promise<string | null> } | undefined;
 
   constructor(
     public preferences: Preferences,
@@ -23,6 +24,18 @@ export class Choices implements CardActions {
 
   serverName(): string {
     return this.preferences.serverName;
+  }
+
+  /** Asked once, and again when the settings change or the server gave no answer. */
+  counterargumentHost(): Promise<string | null> {
+    if (this.service?.asOf !== this.preferences) {
+      const host = ask("counterargumentHost", null).catch(() => {
+        this.service = undefined;
+        return null;
+      });
+      this.service = { asOf: this.preferences, host };
+    }
+    return this.service.host;
   }
 
   step(mark: Mark, by: 1 | -1): void {

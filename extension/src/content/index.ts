@@ -2,6 +2,7 @@
 
 import { AGENT, type Agent, type AgentScope, ask, type Command } from "../shared/messages";
 import { SITE_OFF } from "../shared/wording";
+import { Gatherer } from "./gatherer";
 import { Session } from "./session";
 import { hideToast, showToast } from "./toast";
 
@@ -9,6 +10,7 @@ const ORPHAN_CHECK_MS = 1_000;
 
 class FrameAgent implements Agent {
   private running: { session: Session; controller: AbortController } | undefined;
+  private gatherer: Gatherer | undefined;
   private queue = Promise.resolve();
 
   /** In order, so that a stop is never overtaken by the scan before it. */
@@ -23,7 +25,7 @@ class FrameAgent implements Agent {
   private async carryOut(command: Command): Promise<void> {
     if (command.type === "reveal") return this.running?.session.reveal(command.id);
     if (command.type === "stop") return this.stop();
-    if (command.type === "settingsChanged" && !this.running) return;
+    if (command.type === "settingsChanged" && !this.running && !this.gatherer?.isOpen) return;
 
     const preferences = await ask("preferences", null);
     if (preferences.off) {
@@ -31,7 +33,14 @@ class FrameAgent implements Agent {
       if (command.type === "checkSelection") showToast(SITE_OFF);
       return;
     }
+    if (command.type === "gatherThread" && !this.gatherer?.isGathering) {
+      this.gatherer?.close();
+      this.gatherer = new Gatherer();
+    }
+    this.gatherer?.nameServer(preferences.serverName);
+    if (command.type === "gatherThread") return;
     if (!this.running) {
+      if (command.type === "settingsChanged") return;
       const controller = new AbortController();
       this.running = { controller, session: new Session(preferences, announce, controller.signal) };
       this.stopWhenOrphaned(controller.signal);
@@ -44,6 +53,7 @@ class FrameAgent implements Agent {
   }
 
   private stop(): void {
+    this.gatherer?.close();
     if (!this.running) return;
     this.running.controller.abort();
     this.running = undefined;

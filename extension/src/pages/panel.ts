@@ -3,9 +3,10 @@
 import { coalesce } from "../shared/coalesce";
 import { button, el } from "../shared/dom";
 import type { Entry, FrameReport, Request } from "../shared/messages";
-import { loadSettings, type SiteMode } from "../shared/settings";
+import { loadSettings, type SiteMode, serverName } from "../shared/settings";
 import { hasAccess, hostOf, modeOf, setSiteMode, siteOf } from "../shared/sites";
 import { scanTab, survey, tell } from "../shared/tabs";
+import { analyseTab, fetchableAddress, isXThread } from "../shared/threads";
 import * as words from "../shared/wording";
 import { toMarkdown } from "./markdown";
 import { byId, refill, setText } from "./page";
@@ -25,6 +26,7 @@ class Panel {
     byId("scan").onclick = () => this.scan();
     byId("stop").onclick = () => this.stop();
     byId("copy").onclick = () => this.copy();
+    byId("analyse").onclick = () => this.analyseThread();
     byId("findings").onkeydown = moveWithArrows;
     for (const mode of ["always", "never"] as const) {
       const box = byId<HTMLInputElement>(mode);
@@ -63,6 +65,11 @@ class Panel {
     setText("copy", "Copied");
   }
 
+  private async analyseThread(): Promise<void> {
+    await analyseTab(this.tabId, this.tab.url ?? "");
+    window.close();
+  }
+
   private async jumpTo({ id }: Entry): Promise<void> {
     await tell(this.tabId, { type: "reveal", id });
     // The keyboard goes back to the page, where the card has the focus.
@@ -70,9 +77,10 @@ class Panel {
   }
 
   private readonly refresh = coalesce(async () => {
-    const { sites } = await loadSettings();
+    const { sites, server } = await loadSettings();
     const mode = modeOf(sites, this.host);
     const off = mode === "never";
+    offerThread(off ? "" : (this.tab.url ?? ""), serverName(server));
     // Unticking "Never" does not ask for a scan.
     if (off) this.stopped = true;
     const report = this.stopped ? null : (await survey(this.tabId)).report;
@@ -118,6 +126,15 @@ class Panel {
 function show(headline: string, note: string): void {
   setText("headline", headline);
   setText("note", note);
+}
+
+function offerThread(address: string, server: string): void {
+  const isOnX = isXThread(address);
+  byId("thread").hidden = !isOnX && !fetchableAddress(address);
+  setText(
+    "thread-note",
+    isOnX ? "Gathers its posts as you scroll." : `Sends its address to ${server}.`,
+  );
 }
 
 function noteOn(report: FrameReport): string {

@@ -1,4 +1,4 @@
-/** The parts of the server's wire types (server/fallax/schema.py) that the extension reads. */
+/** The parts of the server's wire types (schema.py, thread_schema.py) that the extension uses. */
 
 export type Sensitivity = "strict" | "balanced" | "eager";
 
@@ -19,6 +19,7 @@ export interface Finding {
   explanation: string;
   question: string;
   cases: { text: string; counterargument: string }[];
+  details?: Record<string, string>;
 }
 
 export interface Result {
@@ -29,6 +30,20 @@ export interface Result {
 export interface Model {
   name: string;
   fallacies: FallacyType[];
+}
+
+export interface Post {
+  id: string;
+  parent: string | null;
+  author: string;
+  text: string;
+}
+
+export type Thread = { url: string } | { posts: Post[]; partial: boolean };
+
+export interface Job {
+  status: "queued" | "running" | "done" | "failed";
+  error: string | null;
 }
 
 /** What a dismissal or a report is about. */

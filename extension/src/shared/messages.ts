@@ -1,7 +1,7 @@
 /** Everything that the background script, the extension's pages and content scripts say. */
 
-import type { Claim, Finding, Model, Result } from "./api";
-import { Problem, type ProblemKind } from "./problem";
+import type { Claim, Finding, Model, Result, Thread } from "./api";
+import { Problem } from "./problem";
 
 /** What a content script may know of the settings. The key is not among it. */
 export interface Preferences {
@@ -15,7 +15,11 @@ export interface Preferences {
 export interface Requests {
   preferences(request: null): Preferences;
   analyze(request: { texts: string[]; contexts: (string | null)[] }): Result[];
+  analyseThread(request: Thread): void;
   report(request: Claim): void;
+  /** Where the server would send a quote, if it has a language model. */
+  counterargumentHost(request: null): string | null;
+  counterargument(request: { quote: string }): string;
   dismiss(request: Claim & { dismissed: boolean }): void;
   mute(request: { fallacy: string; name: string; muted: boolean }): void;
   step(request: { from: string; by: 1 | -1 }): void;
@@ -30,17 +34,18 @@ export interface Request<T extends RequestType = RequestType> {
   type: T;
   payload: Payload<T>;
 }
-export type Reply<T> = { value: T } | { problem: { kind: ProblemKind; message: string } };
+export type Reply<T> = { value: T } | { problem: Pick<Problem, "kind" | "message" | "retryAfter"> };
 
 /** Ask the background script. Throws a `Problem` if it answered with one. */
 export async function ask<T extends RequestType>(type: T, payload: Payload<T>): Promise<Answer<T>> {
   const reply: Reply<Answer<T>> = await chrome.runtime.sendMessage({ type, payload });
-  if ("problem" in reply) throw new Problem(reply.problem.kind, reply.problem.message);
-  return reply.value;
+  if (!("problem" in reply)) return reply.value;
+  const { kind, message, retryAfter } = reply.problem;
+  throw new Problem(kind, message, retryAfter);
 }
 
 export type Command =
-  | { type: "scan" | "stop" | "settingsChanged" }
+  | { type: "scan" | "stop" | "settingsChanged" | "gatherThread" }
   | { type: "checkSelection"; text: string }
   | { type: "reveal"; id: string };
 

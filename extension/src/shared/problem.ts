@@ -1,10 +1,13 @@
-export type ProblemKind = "address" | "down" | "key" | "permission" | "service" | "other";
+export type ProblemKind =
+  "address" | "busy" | "down" | "key" | "missing" | "permission" | "service" | "other";
 
 /** A failure whose message tells the reader what to do next. */
 export class Problem extends Error {
   constructor(
     readonly kind: ProblemKind,
     message: string,
+    /** The seconds for which a busy server asked to be left alone. */
+    readonly retryAfter?: number,
   ) {
     super(message);
   }

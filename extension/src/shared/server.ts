@@ -1,13 +1,14 @@
-/** The only code that touches the network. */
+/** The only code that touches the network. Content scripts never run it. */
 
-import type { Claim, Model, Result } from "../shared/api";
-import type { Payload } from "../shared/messages";
-import { Problem } from "../shared/problem";
-import { parseAddress, type Settings, serverBase, serverName } from "../shared/settings";
-import { hasAccess } from "../shared/sites";
+import type { Claim, Job, Model, Result, Thread } from "./api";
+import type { Payload } from "./messages";
+import { Problem } from "./problem";
+import { parseAddress, type Settings, serverBase, serverName } from "./settings";
+import { hasAccess } from "./sites";
+import { count } from "./wording";
 
-// Chrome stops a worker whose fetch takes 30 seconds.
-const TIMEOUT_MS = 25_000;
+// Chrome stops a worker whose fetch takes 30 seconds. The server gives a language model 25.
+const TIMEOUT_MS = 28_000;
 const HEALTH_TIMEOUT_MS = 5_000;
 
 /** The address that last proved to be Fallax. Neither text nor key goes to any other. */
@@ -33,21 +34,60 @@ export async function report(settings: Settings, { quote, fallacy }: Claim): Pro
   await call(settings, "/v1/reports", { quote, fallacy, model: settings.model });
 }
 
-async function call({ server, apiKey }: Settings, path: string, body?: object): Promise<object> {
+export async function counterargumentHost(settings: Settings): Promise<string | null> {
+  return ((await call(settings, "/v1/counterarguments")) as { host: string | null }).host;
+}
+
+export async function counterargument(settings: Settings, quote: string): Promise<string> {
+  const reply = await call(settings, "/v1/counterarguments", { quote });
+  return (reply as { counterargument: string }).counterargument;
+}
+
+/** Gives the job's id. */
+export async function submitThread(settings: Settings, thread: Thread): Promise<string> {
+  const { sensitivity, model } = settings;
+  const reply = await call(settings, "/v1/threads", { ...thread, sensitivity, model });
+  return (reply as { id: string }).id;
+}
+
+export async function job(settings: Settings, id: string): Promise<Job> {
+  return (await call(settings, jobPath(id))) as Job;
+}
+
+export async function jobReport(settings: Settings, id: string): Promise<string> {
+  return (await send(settings, "GET", `${jobPath(id)}/report`)).text;
+}
+
+export async function deleteJob(settings: Settings, id: string): Promise<void> {
+  await send(settings, "DELETE", jobPath(id));
+}
+
+function jobPath(id: string): string {
+  return `/v1/jobs/${encodeURIComponent(id)}`;
+}
+
+async function call(settings: Settings, path: string, body?: object): Promise<object> {
+  const { json } = await send(settings, body ? "POST" : "GET", path, body);
+  if (!json) throw wrongService(settings.server);
+  return json;
+}
+
+async function send({ server, apiKey }: Settings, method: string, path: string, body?: object) {
   if (identified !== server) await identify(server);
   if (/[^!-~]/.test(apiKey)) throw wrongKey(server, apiKey);
-  const { status, json } = await exchange(server, path, TIMEOUT_MS, {
-    method: body ? "POST" : "GET",
+  const reply = await exchange(server, path, TIMEOUT_MS, {
+    method,
     headers: {
       "Content-Type": "application/json",
       ...(apiKey && { Authorization: `Bearer ${apiKey}` }),
     },
     body: body && JSON.stringify(body),
   });
-  if (status === 401) throw wrongKey(server, apiKey);
-  if (status >= 400) throw refusal(status, json);
-  if (!json) throw wrongService(server);
-  return json;
+  if (reply.status === 401) throw wrongKey(server, apiKey);
+  if (reply.status >= 400) throw refusal(reply.status, reply.json);
+  // A redirect has no status.
+  if (!reply.status) throw wrongService(server);
+  return reply;
 }
 
 async function identify(server: string): Promise<void> {
@@ -82,8 +122,17 @@ async function exchange(server: string, path: string, timeout: number, init?: Re
     if (!signal.aborted) throw down(server);
     throw new Problem("down", `The server at ${serverName(server)} took too long to answer.`);
   });
+  if (response.status === 429) throw busy(server, response.headers.get("Retry-After") ?? "");
+  const text = await response.clone().text();
   const json: Json = await response.json().catch(() => null);
-  return { status: response.status, json };
+  return { status: response.status, text, json };
+}
+
+function busy(server: string, retryAfter: string): Problem {
+  const seconds = /^\d+$/.test(retryAfter) ? Math.max(Number(retryAfter), 1) : undefined;
+  const when = seconds ? `in ${count(seconds, "second")}` : "later";
+  const message = `The server at ${serverName(server)} has too much to do. Try again ${when}.`;
+  return new Problem("busy", message, seconds);
 }
 
 function down(server: string): Problem {
@@ -107,5 +156,5 @@ function wrongKey(server: string, apiKey: string): Problem {
 
 function refusal(status: number, json: Json): Problem {
   const detail = typeof json?.detail === "string" ? json.detail.slice(0, 300) : `error ${status}.`;
-  return new Problem("other", `The server said: ${detail}`);
+  return new Problem(status === 404 ? "missing" : "other", `The server said: ${detail}`);
 }
