@@ -3,15 +3,12 @@
 import json
 import shutil
 import textwrap
-from collections.abc import Sequence
 
 import click
 import msgspec
 
-from fallax.documents.document import Document
-from fallax.schema import Finding, Result
-
-Results = Sequence[tuple[Document, Result]]
+from fallax.documents.outcome import Results, describe
+from fallax.schema import Finding
 
 
 def print_json(results: Results) -> None:
@@ -27,28 +24,25 @@ def print_report(source: str, results: Results) -> None:
     for document, result in results:
         for finding in result.findings:
             _print_finding(f"{source}:{document.line_at(finding.start)}", finding)
-    count = sum(len(result.findings) for _, result in results)
-    skipped = [doc.line_at(span.start) for doc, result in results for span in result.skipped_spans]
-    if not count and all(result.skipped for _, result in results):
-        click.echo(f"{source}: skipped, since it is not in English.")
-        return
-    found = {0: "no fallacies found", 1: "1 possible fallacy"}.get(count)
-    click.secho(f"{source}: {found or f'{count} possible fallacies'}.", bold=True)
-    if skipped:
-        lines = ", ".join(map(str, list(dict.fromkeys(skipped))[:10]))
-        more = " and others" if len(set(skipped)) > 10 else ""
-        click.echo(f"Text that is not in English was skipped, at line {lines}{more}.")
+    found, note = describe(results)
+    click.secho(f"{source}: {found}", bold=True)
+    if note:
+        click.echo(note)
 
 
 def _print_finding(place: str, finding: Finding) -> None:
     heading = click.style(f"possible {finding.name.lower()}", fg="yellow", bold=True)
     click.echo(f"{place}: {heading} ({finding.confidence:.0%} sure)")
     click.secho(wrap(finding.quote, "  | "), fg="yellow")
+    if finding.details:
+        details = (f"{name.capitalize()}: {value}" for name, value in finding.details.items())
+        click.echo(wrap(" · ".join(details)))
     click.echo(wrap(finding.explanation))
     click.echo(wrap(f"Ask: {finding.question}"))
     for case in finding.cases[:1]:
         click.secho(wrap(f"Similar: “{case.text}”"), dim=True)
-        click.secho(wrap(f"A reply to that: {case.counterargument}"), dim=True)
+        if case.counterargument:
+            click.secho(wrap(f"A reply to that: {case.counterargument}"), dim=True)
     click.echo()
 
 

@@ -23,10 +23,9 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["counted"] = counted
+    environment.filters["counted"] = _counted
     return environment
 
 
-def counted(number: int, singular: str = "", plural: str = "") -> str:
-    noun = singular if number == 1 or not singular else plural or f"{singular}s"
-    return f"{number:,} {noun}".rstrip()
+def _counted(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
