@@ -70,6 +70,14 @@ def test_gaps_are_filled_and_the_rest_is_kept(enrich, out):
     }
 
 
+def test_csv_that_was_written_reads_back_whole(enrich, model, source, out, tmp_path):
+    enrich("--out", tmp_path / "enriched.csv")
+    enrich()
+    (tmp_path / "enriched.csv").replace(source)
+    assert enrich("--out", "-", FALLAX_LLM_MODEL="another").stdout == out.read_text()
+    assert len(model.requests) == 7
+
+
 def test_no_prompt_holds_a_label(enrich, model):
     enrich()
     sent = json.dumps([request.body for request in model.requests]).lower().replace("_", " ")

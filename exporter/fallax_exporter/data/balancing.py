@@ -41,11 +41,11 @@ def balance(
     for example in examples:
         groups[example.labels[0] if example.labels else NO_FALLACY].append(example)
     size = max(map(len, groups.values()), default=0)
-    proposer = {"synonyms": Synonyms(masked_model), "back-translation": BackTranslation(routes)}
+    proposer: Proposer = Synonyms(masked_model) if how == "synonyms" else BackTranslation(routes)
     new: dict[str, list[Example]] = {label: [] for label in groups}
     with open_cache(Settings.load().home) as cache:
-        editor = _Editor(proposer[how], entailment_model, cache)
-        for round_number in range(proposer[how].rounds):
+        editor = _Editor(proposer, entailment_model, cache)
+        for round_number in range(proposer.rounds):
             short = [label for label in groups if len(groups[label]) + len(new[label]) < size]
             editor.extend([_passage(e) for label in short for e in groups[label]], round_number)
             for label in short:

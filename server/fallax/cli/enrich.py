@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 import msgspec
 
+from fallax.cli.options import write_table
 from fallax.documents.sources import format_of
-from fallax.documents.tables import read_rows, write_rows
+from fallax.documents.tables import TableFormat, read_rows, write_rows
 from fallax.enrichment.batch import CONCURRENCY
 from fallax.enrichment.cases import enrich_cases, gaps
 from fallax.enrichment.prompts import REPRESENTATIONS
@@ -19,9 +20,9 @@ from fallax.settings import Settings
 @click.argument("source", metavar="CASES")
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=click.Path(dir_okay=False, writable=True, allow_dash=True, path_type=Path),
     required=True,
-    help="JSON Lines, or CSV if the name ends in .csv.",
+    help="JSON Lines, or CSV if the name ends in .csv. - is standard output.",
 )
 @click.option(
     "--only",
@@ -50,21 +51,16 @@ def enrich(
     cases = _read_cases(source, encoding)
     if not os.access(out.parent, os.W_OK):
         raise InputError(f"{out.parent} is not a folder that you can write to.")
-    if out.resolve() == Path(source).resolve():
+    if source != "-" and out.resolve() == Path(source).resolve():
         raise InputError("Give --out another name, or the file's other columns would be lost.")
     wanted, hidden = len(gaps(cases, only)), not sys.stderr.isatty()
     with click.progressbar(length=wanted, label="Enriching", file=sys.stderr, hidden=hidden) as bar:
         cases = enrich_cases(cases, Settings.load(), only, concurrency, bar.update)
-    rows = map(msgspec.structs.asdict, cases)
-    table = write_rows(
-        rows, Case.__struct_fields__, "csv" if format_of(str(out)) == "csv" else "jsonl"
-    )
-    try:
-        out.write_text(table, "utf-8", newline="")
-    except OSError as error:
-        raise SetupError(f"Could not write {out}: {error.strerror}.") from error
+    format: TableFormat = "csv" if format_of(str(out)) == "csv" else "jsonl"
+    table = write_rows(map(msgspec.structs.asdict, cases), Case.__struct_fields__, format)
+    write_table(str(out), table, format)
     blank = gaps(cases, only)
-    click.echo(f"Wrote {out}. Cases: {len(cases):,}. Enrichments added: {wanted - len(blank):,}.")
+    click.echo(f"Cases: {len(cases):,}. Enrichments added: {wanted - len(blank):,}.", err=True)
     if blank:
         raise SetupError(
             f"The language model declined {len(blank):,}, left blank. The first is the "

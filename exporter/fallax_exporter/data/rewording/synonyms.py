@@ -30,6 +30,7 @@ _UNTOUCHED = ENGLISH_STOP_WORDS | {*_LOGICAL.split(), *_SLIPPERY.split()}
 # Lower case only, which leaves names alone, and no part of a contraction or compound.
 _WORD = re.compile(r"(?<![\w'’-])[a-z]{3,}(?![\w'’-])")
 _ENDING = re.compile(r"(?:ing|ed|est|ly|(?<![su])s)?$")
+_VOWELS = re.compile("[aeiou]")
 _GUESSES = 8
 _SIMILAR = 0.35
 _EDITS_A_ROUND = 4
@@ -91,6 +92,8 @@ def _fits(guess: str, word: re.Match[str]) -> bool:
         _WORD.fullmatch(guess) is not None
         and guess not in _UNTOUCHED
         and guess[:3] != word[0][:3]
+        # Forms of one word often differ in their vowels alone: ran and run, men and man.
+        and _VOWELS.sub("", guess) != _VOWELS.sub("", word[0])
         and _ENDING.findall(guess)[0] == _ENDING.findall(word[0])[0]
         and not (after_article and (guess[0] in "aeiou") != (word[0][0] in "aeiou"))
     )
