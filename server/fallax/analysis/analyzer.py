@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import msgspec
 
 from fallax import bundle
 from fallax.analysis.cache import DigestCache
-from fallax.analysis.cases import Neighbour
+from fallax.analysis.corrections import Corrections
 from fallax.analysis.model import Model
 from fallax.analysis.sessions import usable_cores
 from fallax.analysis.turns import Turn, speech_windows, split_turns
@@ -37,13 +38,13 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Candidate(NamedTuple):
-    """A finding before the sensitivity is applied. It holds no text, so it can be cached."""
+    """A finding before the sensitivity is applied. It holds no reader's text, so it is cached."""
 
     start: int
     end: int
     label: int
     probability: float
-    cases: list[Neighbour]
+    cases: list[tuple[Case, float]]
     details: dict[str, str]
 
 
@@ -67,7 +68,8 @@ class Analyzer:
         )
         self._cores = usable_cores()
         self._pool = ThreadPoolExecutor(self._cores, "fallax")
-        self._cache = DigestCache[Reading](_CACHED_TEXTS)
+        # Replaced together, so that no reading outlives the corrections that shaped it.
+        self._memory = (Corrections(manifest.labels), DigestCache[Reading](_CACHED_TEXTS))
 
     def check(
         self, text: str, context: str | None = None, sensitivity: Sensitivity = "balanced"
@@ -98,7 +100,7 @@ class Analyzer:
         """What the model makes of each text, whatever the sensitivity."""
         contexts = [None] * len(texts) if contexts is None else contexts
         _validate(texts, contexts)
-        cache = self._cache
+        corrections, cache = self._memory
         keys = [cache.key(*pair) for pair in zip(texts, contexts, strict=True)]
         readings = {key: known for key in keys if (known := cache.get(key))}
         unread = {key: number for number, key in enumerate(keys) if key not in readings}
@@ -108,7 +110,7 @@ class Analyzer:
             for key, number in unread.items()
             for window in self.windows(texts[number], contexts[number])
         )
-        for key, window, part in self._read_windows(windows):
+        for key, window, part in self._read_windows(windows, corrections):
             readings[key].candidates.extend(part.candidates)
             readings[key].foreign.extend(part.foreign)
             if progress:
@@ -128,8 +130,12 @@ class Analyzer:
 
     def use_cases(self, cases: Sequence[Case]) -> None:
         """Replace the case base, in memory. Call it while no analysis is running."""
-        self.model.use_cases(cases)
-        self._cache = DigestCache(_CACHED_TEXTS)
+        self.correct(self.model.use_cases(cases))
+
+    def correct(self, cases: Sequence[Case], hidden: Collection[Case] = ()) -> None:
+        """Replace the cases that overrule the model, at any time. Findings never show `hidden`."""
+        corrections = Corrections(self.model.manifest.labels, cases, hidden, self._memory[0])
+        self._memory = (corrections, DigestCache(_CACHED_TEXTS))
 
     def warm_up(self) -> None:
         """Load every part of the model and run it once."""
@@ -138,7 +144,7 @@ class Analyzer:
         self.model.judge(window)
 
     def _read_windows(
-        self, windows: Iterable[tuple[bytes, Window]]
+        self, windows: Iterable[tuple[bytes, Window]], corrections: Corrections
     ) -> Iterator[tuple[bytes, Window, Reading]]:
         """Callers each queue only a few windows at a time, so a book cannot hold up a message."""
         pending: deque[tuple[bytes, Window, Future[Reading]]] = deque()
@@ -146,7 +152,7 @@ class Analyzer:
         for key, window in windows:
             if len(running) > self._cores:
                 running = wait(running, return_when=FIRST_COMPLETED).not_done
-            running.add(future := self._pool.submit(self._read_window, window))
+            running.add(future := self._pool.submit(self._read_window, window, corrections))
             pending.append((key, window, future))
             while pending and pending[0][2].done():
                 key, window, future = pending.popleft()
@@ -154,25 +160,26 @@ class Analyzer:
         for key, window, future in pending:
             yield key, window, future.result()
 
-    def _read_window(self, window: Window) -> Reading:
+    def _read_window(self, window: Window, corrections: Corrections) -> Reading:
         if is_foreign(window.sentences):
             return Reading([], [window.span])
-        model, thresholds = self.model, self.model.manifest.thresholds
-        if model.suspicion(window) < thresholds.screen:
-            return Reading([], [])
+        model, manifest = self.model, self.model.manifest
+        levels = manifest.thresholds.judge.values()
+        suspect = model.suspicion(window) >= manifest.thresholds.screen
+        judgement = model.judge(window) if suspect else None
+        verdicts = find_verdicts(judgement.probabilities) if judgement else []
+        verdicts = [verdict for verdict in verdicts if verdict.probability >= min(levels)]
         candidates = []
-        judgement = model.judge(window)
-        for first, last, label, probability in find_verdicts(judgement.probabilities):
-            if probability >= min(thresholds.judge.values()):
-                run = Window(window.sentences[first : last + 1])
-                query = model.retriever.embed(" ".join(run.plain))
-                fallacy = model.manifest.labels[label]
-                cases = model.cases.nearest(query, _CASES_SHOWN, fallacy)
+        for first, last, label, probability in corrections.apply(window, verdicts, max(levels)):
+            run, fallacy = Window(window.sentences[first : last + 1]), manifest.labels[label]
+            similar = model.similar(run, fallacy, _CASES_SHOWN) | corrections.similar(run, fallacy)
+            cases = nlargest(_CASES_SHOWN, similar.items(), key=lambda pair: pair[1])
+            details = {}
+            if judgement:
                 logits = judgement.details[first : last + 1].mean(axis=0)
-                details = name_details(logits, model.manifest.details, fallacy)
-                candidates.append(
-                    Candidate(run.span.start, run.span.end, label, probability, cases, details)
-                )
+                details = name_details(logits, manifest.details, fallacy)
+            span = run.span
+            candidates.append(Candidate(span.start, span.end, label, probability, cases, details))
         return Reading(candidates, [])
 
     def _result(self, text: str, reading: Reading, threshold: float) -> Result:
@@ -187,7 +194,6 @@ class Analyzer:
         turn = bisect_right(turns, candidate.start, key=lambda turn: turn.start)
         speaker = turns[turn - 1].speaker if turn else None
         fallacy = self.model.manifest.fallacies[candidate.label - 1]
-        cases = self.model.cases.cases
         return Finding(
             start=candidate.start,
             end=candidate.end,
@@ -198,10 +204,8 @@ class Analyzer:
             explanation=fallacy.explanation,
             question=fallacy.question,
             cases=[
-                SimilarCase(
-                    **msgspec.structs.asdict(cases[number]), similarity=round(similarity, 3)
-                )
-                for number, similarity in candidate.cases
+                SimilarCase(**msgspec.structs.asdict(case), similarity=round(similarity, 3))
+                for case, similarity in candidate.cases
             ],
             details=({"speaker": speaker} if speaker else {}) | candidate.details,
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fallax import bundle
-from fallax.analysis.cases import PARAPHRASE, CaseIndex, Neighbour, encode_cases
+from fallax.analysis.cases import CaseIndex, encode_cases
 from fallax.analysis.classifiers import (
     JoinedClassifier,
     SequenceClassifier,
@@ -23,9 +23,6 @@ from fallax.analysis.tokens import Floats
 from fallax.analysis.windows import Window
 from fallax.errors import InputError
 from fallax.schema import Case
-
-# From this similarity up, a correction's label decides.
-_DECISIVE = 0.86
 
 
 class Judgement(NamedTuple):
@@ -44,7 +41,6 @@ class Model:
         self.manifest = bundle.read_manifest(folder)
         self._folder = folder
         self._loading = threading.Lock()
-        self._corrections: set[Case] = set()
         self.device = choose_device(device, bundle.GPU_PROBE)
         has_screen = "screen" in self.manifest.encoders
         self._screen = WindowClassifier(self._part("screen")) if has_screen else None
@@ -69,7 +65,8 @@ class Model:
             case "sequence":
                 return SequenceClassifier(part)
 
-    def use_cases(self, cases: Sequence[Case]) -> None:
+    def use_cases(self, cases: Sequence[Case]) -> list[Case]:
+        """Replace the case base, and return those that are not the bundle's own."""
         index, labels = self.cases, self.manifest.labels
         if unknown := {case.label for case in cases}.difference(labels):
             raise InputError(f"This model has no label {min(unknown)!r}.")
@@ -78,7 +75,8 @@ class Model:
         vectors |= zip(new, encode_cases(self.retriever, new), strict=True)
         stacked = np.array([vectors[case] for case in cases], np.float32)
         self.cases = CaseIndex(cases, stacked.reshape(-1, *index.vectors.shape[1:]), labels)
-        self._corrections = set(cases).difference(bundle.read_cases(self._folder)[0])
+        own = set(bundle.read_cases(self._folder)[0])
+        return [case for case in cases if case not in own]
 
     def suspicion(self, window: Window) -> float:
         """The screen's probability that the window's worst sentence is a fallacy."""
@@ -101,21 +99,13 @@ class Model:
         else:
             logits = np.array(list(map(judge.logits, window.plain)))
         labels, details = np.hsplit(logits, [len(self.manifest.labels)])
-        probabilities = softmax(labels)
-        for row, neighbours in zip(probabilities, found, strict=True):
-            corrections = (n for n in neighbours if cases.cases[n.number] in self._corrections)
-            if nearest := next(corrections, None):
-                self._follow_correction(row, nearest)
-        return Judgement(probabilities, details)
+        return Judgement(softmax(labels), details)
 
-    def _follow_correction(self, probabilities: Floats, nearest: Neighbour) -> None:
-        """Training hides paraphrases from the adapter, so their labels are blended in here.
-
-        The bundle's own cases get no such say: a sentence and its denial are similar too.
-        """
-        weight = np.interp(nearest.similarity, [PARAPHRASE, _DECISIVE], [0, 1])
-        probabilities *= 1 - weight
-        probabilities[self.manifest.labels.index(self.cases.cases[nearest.number].label)] += weight
+    def similar(self, run: Window, label: str, count: int) -> dict[Case, float]:
+        with self._loading:
+            retriever, index = self.retriever, self.cases
+        found = index.nearest(retriever.embed(" ".join(run.plain)), count, label)
+        return {index.cases[number]: similarity for number, similarity in found}
 
     def _part(self, name: str) -> Part:
         return bundle.open_part(self._folder, self.manifest, name, self.device)

@@ -39,7 +39,8 @@ class Catalog:
         self.versions = ModelStore(engine)
         self.cases = CaseStore(engine)
         self.cache = BundleCache(engine, settings.home)
-        folders = map(bundle.find_bundle, ["general", *bundle.shipped_models(None), *bundles])
+        models: list[str | Path] = ["general", *bundle.shipped_models(None), *bundles]
+        folders = map(bundle.find_bundle, models)
         self.shipped = {entry.manifest.name: entry for entry in map(Entry.of, folders)}
 
     def in_service(self) -> dict[str, Entry]:

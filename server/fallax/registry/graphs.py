@@ -28,10 +28,10 @@ def check_graph(folder: Path, name: str, listed: Collection[str]) -> None:
     try:
         for kind, content in _leaves("model", memoryview((folder / name).read_bytes())):
             # It holds, or names a file of, code that an accelerator's library would run.
-            if kind == "operator" and content == b"EPContext":
+            if kind == "operator" and bytes(content) == b"EPContext":
                 raise BundleError(f"{name} holds compiled code, which a bundle may not.")
             entry = list(_fields(content)) if kind == "external" else []
-            if any(number == _KEY and text == b"location" for number, text in entry):
+            if any(number == _KEY and bytes(text) == b"location" for number, text in entry):
                 for location in (str(text, "utf-8") for number, text in entry if number == _VALUE):
                     if posixpath.join(posixpath.dirname(name), location) not in listed:
                         raise BundleError(f"{name} reads {location!r}, which is not in the bundle.")
