@@ -3,13 +3,17 @@
 import json
 import statistics
 import time
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from fallax.schema import SENSITIVITIES, Sensitivity
 from fallax_exporter.data import sources
+
+if TYPE_CHECKING:
+    from fallax_exporter.evaluation.metrics import Score
 
 _PROGRESS_SECONDS = 20
 
@@ -73,12 +77,15 @@ def train(recipe: str, out: Path | None, device: str) -> None:
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
 @click.argument("bundle", type=click.Path(path_type=Path))
-def export(run: Path, bundle: Path) -> None:
+@click.option(
+    "--share-weights", is_flag=True, help="To ship it: omit the files that `general` has."
+)
+def export(run: Path, bundle: Path, share_weights: bool) -> None:
     """Quantise, check and calibrate the model in RUN, and write it to the new folder BUNDLE."""
     from fallax_exporter.export.assemble import export_bundle
     from fallax_exporter.training.run import Run
 
-    manifest = export_bundle(Run(run), bundle, lambda step: click.echo(step, err=True))
+    manifest = export_bundle(Run(run), bundle, partial(click.echo, err=True), share_weights)
     for name, score in manifest.scores.items():
         click.echo(f"{name}: {score}")
     click.echo(f"Exported. Next: fallax evaluate {bundle}")
@@ -108,17 +115,29 @@ def evaluate(
 ) -> None:
     """Score BUNDLE, with 95% intervals. Choose on dev; score test once a model is final."""
     from fallax.analysis.analyzer import Analyzer
+    from fallax.bundle import find_bundle, read_any_manifest
     from fallax_exporter.evaluation import suite
     from fallax_exporter.evaluation.public import Reader
 
+    if read_any_manifest(find_bundle(bundle)).task == "thread":
+        from fallax.threads.analyzer import ThreadAnalyzer
+        from fallax_exporter.threads.evaluation import score_threads
+
+        for measure, score in score_threads(ThreadAnalyzer(bundle), split):
+            _print_score("", "rumoureval", measure, score, as_json)
+        return
     analyzer = Analyzer(bundle)
     if without_cases:
         analyzer.use_cases([])
     for sensitivity in sensitivities:
         for name, measure, score in suite.evaluate(Reader(analyzer, sensitivity), split, names):
-            if as_json:
-                row = {"sensitivity": sensitivity, "set": name, "measure": measure}
-                click.echo(json.dumps(row | score._asdict()))
-            else:
-                figures = "{:.3f}  ({:.3f} to {:.3f})".format(*score)
-                click.echo(f"{sensitivity:<10}{name:<16}{measure:<32}{figures}")
+            _print_score(sensitivity, name, measure, score, as_json)
+
+
+def _print_score(sensitivity: str, name: str, measure: str, score: "Score", as_json: bool) -> None:
+    if as_json:
+        row = {"sensitivity": sensitivity, "set": name, "measure": measure}
+        click.echo(json.dumps(row | score._asdict()))
+    else:
+        figures = "{:.3f}  ({:.3f} to {:.3f})".format(*score)
+        click.echo(f"{sensitivity:<10}{name:<16}{measure:<36}{figures}")

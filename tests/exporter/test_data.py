@@ -11,7 +11,8 @@ from fallax_exporter.data.corpus import BEHAVIOUR, CORPUS, case_base, corpus, re
 from fallax_exporter.data.example import FALLACIES, LABELS
 from fallax_exporter.data.overlap import HeldOutText
 from fallax_exporter.evaluation import mafalda
-from fallax_exporter.training.sampling import training_items
+from fallax_exporter.training.items import to_items
+from fallax_exporter.training.sampling import usable_items
 
 
 @pytest.fixture
@@ -41,10 +42,11 @@ def test_the_shipped_model_saw_nothing_non_commercial():
 
 
 def test_training_leaves_out_what_a_test_set_holds(mirror):
-    held_out = catalog.held_out_text(["reddit"])
+    held_out = catalog.held_out_text("fallacies", ["reddit"])
     in_mafalda = HeldOutText(example.text for example in catalog.load("mafalda", "test"))
     assert any(in_mafalda.overlaps(example.text) for example in catalog.load("reddit", "train"))
-    kept = [" ".join(item.sentences) for item in training_items("reddit", held_out)]
+    items = (item for example in catalog.load("reddit", "train") for item in to_items(example))
+    kept = [" ".join(item.sentences) for item in usable_items(items, held_out)]
     assert len(kept) > 2000 and not any(map(in_mafalda.overlaps, kept))
     assert not any(held_out.overlaps(case.text) for case in read_cases(SHIPPED / "general")[0])
     assert all(held_out.overlaps(p.text) for p in read_passages(BEHAVIOUR / "types.jsonl"))

@@ -1,11 +1,12 @@
 """Every data set by name."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from fallax.errors import InputError
-from fallax_exporter.data import corpus, labelled, prose
-from fallax_exporter.data.example import Example, Split
+from fallax_exporter.data import corpus, debates, labelled, logic, prose, rumours
+from fallax_exporter.data.example import Example, Split, Task
 from fallax_exporter.data.overlap import HeldOutText
 
 
@@ -13,6 +14,7 @@ class DataSet(NamedTuple):
     load: Callable[[Split], Iterator[Example]]
     source: str | None
     """Its entry in sources.json, which holds the credit and licence."""
+    task: Task = "fallacies"
 
 
 DATA_SETS = {
@@ -37,6 +39,14 @@ DATA_SETS = {
     "ptc": DataSet(prose.ptc, "ptc_propaganda"),
     "change_my_view": DataSet(prose.change_my_view, "cmv_adhominem"),
     "reddit_chatter": DataSet(prose.reddit_chatter, "reddit_fallacies"),
+    "debates": DataSet(debates.debates, "elecdeb60to20", "debate"),
+    "debate_snippets": DataSet(debates.loose_snippets, "elecdeb_fallacydetection", "debate"),
+    "debate_corpus": DataSet(partial(corpus.corpus_as, "debate"), None, "debate"),
+    "slogans": DataSet(corpus.slogans, None, "debate"),
+    "logic13": DataSet(logic.logic, "cbr", "logic"),
+    "logic13_climate": DataSet(logic.climate, "cbr", "logic"),
+    "logic13_corpus": DataSet(partial(corpus.corpus_as, "logic"), None, "logic"),
+    "rumoureval": DataSet(rumours.stances, "rumoureval2019", "thread"),
 }
 
 
@@ -46,9 +56,10 @@ def load(name: str, split: Split) -> list[Example]:
     return [example for example in DATA_SETS[name].load(split) if example.text.strip()]
 
 
-def held_out_text(training_sets: Iterable[str]) -> HeldOutText:
-    """The development and test splits of every set, whether or not a recipe trains on it."""
+def held_out_text(task: Task, training_sets: Iterable[str]) -> HeldOutText:
+    """The development and test splits of all a task's sets, even those not trained on."""
     # A recipe that uses the corpus alone must work with no public data on the machine.
     public = any(DATA_SETS[name].source for name in training_sets if name in DATA_SETS)
     splits: tuple[Split, ...] = ("dev", "test") if public else ()
-    return HeldOutText(e.text for name in DATA_SETS for split in splits for e in load(name, split))
+    names = (name for name, data_set in DATA_SETS.items() if data_set.task == task)
+    return HeldOutText(e.text for name in names for split in splits for e in load(name, split))

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from fallax.schema import NO_FALLACY, Case
-from fallax_exporter.data.example import Example, Split
+from fallax_exporter.data.example import Example, Split, Task, label_map
 
 CORPUS = Path(__file__).parent.parent / "corpus"
 BEHAVIOUR = Path(__file__).parent.parent / "evaluation/behaviour"
@@ -38,6 +38,18 @@ def corpus(split: Split) -> Iterator[Example]:
             yield from read_passages(path)
 
 
+def corpus_as(task: Task, split: Split) -> Iterator[Example]:
+    """The fallacious passages whose type has a counterpart among the task's labels."""
+    for example in corpus(split):
+        if example.labels and (labels := label_map(f"general_to_{task}").get(example.labels[0])):
+            yield msgspec.structs.replace(example, labels=labels)
+
+
+def slogans(split: Split) -> Iterator[Example]:
+    if split == "train":
+        yield from read_passages(CORPUS / "slogans.jsonl")
+
+
 def corrections(split: Split) -> Iterator[Example]:
     """Passages of the kinds on which a judge raised false alarms in development."""
     if split == "train":
@@ -51,5 +63,11 @@ def behaviour(split: Split) -> Iterator[Example]:
             yield from read_passages(BEHAVIOUR / f"{name}.jsonl")
 
 
-def case_base() -> list[Case]:
-    return msgspec.json.Decoder(Case).decode_lines((CORPUS / "cases/general.jsonl").read_bytes())
+def case_base(task: Task = "fallacies") -> list[Case]:
+    cases = msgspec.json.Decoder(Case).decode_lines((CORPUS / "cases/general.jsonl").read_bytes())
+    if task == "fallacies":
+        return cases
+    labels = label_map(f"general_to_{task}")
+    return [
+        msgspec.structs.replace(c, label=labels[c.label][0]) for c in cases if c.label in labels
+    ]

@@ -2,18 +2,33 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from fallax.schema import NO_FALLACY, FallacyType
 
 Split = Literal["train", "dev", "test"]
+Task = Literal["fallacies", "debate", "logic", "thread"]
 
 FALLACIES = msgspec.json.decode(
     files("fallax").joinpath("fallacies.json").read_bytes(), type=list[FallacyType]
 )
 LABELS = [NO_FALLACY, *(fallacy.id for fallacy in FALLACIES)]
+
+
+class Taxonomy(msgspec.Struct, frozen=True):
+    fallacies: list[FallacyType]
+    details: dict[str, dict[str, str | None]] = {}
+    """As in a bundle's manifest."""
+
+
+class Mark(NamedTuple):
+    """What labellers said of one stretch of a text: its category, or any of its details."""
+
+    start: int
+    end: int
+    says: dict[str, str]
 
 
 class Example(msgspec.Struct, frozen=True):
@@ -24,6 +39,18 @@ class Example(msgspec.Struct, frozen=True):
     context: str = ""
     unchecked: tuple[str, ...] = ()
     """Types that the set's labellers were not looking for, so its "none" does not rule out."""
+    marks: tuple[Mark, ...] = ()
+    """For a transcript, in place of `labels` and `span`."""
+    enrichments: dict[str, str] = {}
+    """Other representations of the text, as in a `Case`."""
+
+
+@cache
+def taxonomy(task: Task) -> Taxonomy:
+    if task not in ("debate", "logic"):
+        return Taxonomy(FALLACIES)
+    content = files(__package__).joinpath(f"taxonomies/{task}.json").read_bytes()
+    return msgspec.json.decode(content, type=Taxonomy)
 
 
 @cache

@@ -12,6 +12,9 @@ from fallax_exporter.data.example import Example, Split, label_map, unchecked_by
 from fallax_exporter.data.overlap import words_of
 from fallax_exporter.data.sources import paths
 
+# A whole debate may be one cell.
+csv.field_size_limit(2**24)
+
 _FLICC_SPLITS = {"train": "train", "dev": "val", "test": "test"}
 _QUIZ_PROMPT = re.compile(r"fallac|example of|what is this|which (type|of the)", re.I)
 _HANDLE = re.compile(r"\[user\d+\]:|@user|\.\.\.(?= @user)|https?://\S+")
@@ -19,7 +22,7 @@ _HANDLE = re.compile(r"\[user\d+\]:|@user|\.\.\.(?= @user)|https?://\S+")
 
 def read_rows(name: str, pattern: str, **dialect: Any) -> Iterator[dict[str, str]]:
     for path in paths(name, pattern):
-        with path.open(encoding="utf-8", newline="") as file:
+        with path.open(encoding="utf-8-sig", newline="") as file:
             yield from csv.DictReader(file, restval="", **dialect)
 
 

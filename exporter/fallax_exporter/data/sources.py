@@ -14,12 +14,21 @@ from fallax.errors import SetupError
 from fallax.settings import Settings
 
 
+class Archive(msgspec.Struct, frozen=True):
+    """For a set of thousands of files, which is fetched as its whole repository."""
+
+    file: str
+    content: str
+    """The checksum of the records in it, which its loader checks."""
+
+
 class Source(msgspec.Struct, frozen=True):
     repository: str
     commit: str
     licence: str
     credit: str
-    files: dict[str, str]
+    files: dict[str, str] = {}
+    archive: Archive | None = None
 
 
 SOURCES = msgspec.json.decode(
@@ -40,15 +49,16 @@ def fetch(name: str) -> int:
     if missing and mirror and "://" not in mirror:
         raise SetupError(f"The mirror {mirror} lacks {name}/{missing[0]}, or has it changed.")
     upstream = f"https://raw.githubusercontent.com/{source.repository}/{source.commit}"
+    packed = f"https://codeload.github.com/{source.repository}/tar.gz/{source.commit}"
     base = f"{mirror.rstrip('/')}/{name}" if mirror else upstream
     with httpx.Client(follow_redirects=True, timeout=60) as client:
         for file in missing:
-            url = f"{base}/{quote(file)}"
+            url = packed if source.archive and not mirror else f"{base}/{quote(file)}"
             try:
                 content = client.get(url).raise_for_status().content
             except httpx.HTTPError as error:
                 raise SetupError(f"Could not download {url}: {error}") from error
-            if hashlib.sha256(content).hexdigest() != source.files[file]:
+            if not source.archive and hashlib.sha256(content).hexdigest() != source.files[file]:
                 raise SetupError(f"{url} does not match its pinned checksum.")
             target = data_root() / name / file
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -62,6 +72,11 @@ def paths(name: str, pattern: str = "*") -> list[Path]:
     return [folder / file for file in sorted(SOURCES[name].files) if Path(file).match(pattern)]
 
 
+def archive_path(name: str) -> Path:
+    archive = SOURCES[name].archive
+    return _verified_folder(data_root(), name) / (archive.file if archive else "")
+
+
 @cache
 def _verified_folder(root: Path, name: str) -> Path:
     if missing := _missing_files(root, name):
@@ -73,6 +88,8 @@ def _verified_folder(root: Path, name: str) -> Path:
 
 
 def _missing_files(root: Path, name: str) -> list[str]:
+    if archive := SOURCES[name].archive:
+        return [] if (root / name / archive.file).is_file() else [archive.file]
     return [
         file
         for file, checksum in SOURCES[name].files.items()

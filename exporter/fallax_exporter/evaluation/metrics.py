@@ -48,6 +48,12 @@ def macro_f1(rows: Rows) -> float:
     return float(np.mean([f1((rows == label) * 1.0) for label in np.unique(rows[:, 0])]))
 
 
+def weighted_f1(rows: Rows) -> float:
+    """Like `macro_f1`, but each label counts as often as it is the gold one."""
+    labels, counts = np.unique(rows[:, 0], return_counts=True)
+    return float(np.average([f1((rows == label) * 1.0) for label in labels], weights=counts))
+
+
 def calibration_error(rows: Rows) -> float:
     """Rows are (confidence, was right)."""
     bins = (rows[:, 0] * _CALIBRATION_BINS).astype(int)

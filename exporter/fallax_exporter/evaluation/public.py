@@ -79,7 +79,9 @@ def score_forced_choice(reader: Reader, name: str, split: Split) -> Scores:
     choices = sorted(set(gold))
     chosen = []
     for example in examples:
-        rows = np.concatenate([model.judge(window) for window in split_windows(example.text)])
+        rows = np.concatenate(
+            [model.judge(window).probabilities for window in split_windows(example.text)]
+        )
         chosen.append(choices[rows.max(axis=0)[choices].argmax()])
     yield "type macro-F1, forced choice", bootstrap(list(zip(gold, chosen, strict=True)), macro_f1)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fallax.analysis.model import Classifier
+from fallax.analysis.classifiers import softmax
+from fallax.analysis.sessions import Part
 from fallax.errors import BundleError
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.run import Model
@@ -15,14 +16,12 @@ _LEAST_AGREEMENT = 0.93
 
 
 @torch.inference_mode()
-def check_agreement(trained: Model, folder: Path, items: Sequence[Item]) -> dict[str, float]:
-    exported = Classifier(folder, "cpu")
-    expected, actual = [], []
-    for item in items:
-        expected.append(trained.batcher.logits(trained.network, [item]).softmax(-1).numpy())
-        cases = trained.batcher.case_inputs([item], training=False)
-        actual.append(exported.probabilities(item.sentences, item.context, cases))
-    reference, result = np.concatenate(expected), np.concatenate(actual)
+def check_agreement(
+    trained: Model, folder: Path, items: Sequence[Item], label_count: int
+) -> dict[str, float]:
+    expected = [trained.batcher.logits(trained.network, [item]).numpy() for item in items]
+    actual = list(trained.batcher.exported_logits(Part(folder), items))
+    reference, result = (softmax(np.concatenate(r)[:, :label_count]) for r in (expected, actual))
     agreement = float((reference.argmax(1) == result.argmax(1)).mean())
     if agreement < _LEAST_AGREEMENT:
         raise BundleError(

@@ -13,7 +13,6 @@ from fallax.analysis.verdicts import logit
 from fallax.analysis.windows import is_foreign, split_windows
 from fallax.bundle import Platt, Thresholds
 from fallax.schema import SENSITIVITIES
-from fallax_exporter.data import catalog
 from fallax_exporter.data.example import Example
 from fallax_exporter.training.recipe import Calibration
 
@@ -21,15 +20,14 @@ from fallax_exporter.training.recipe import Calibration
 LOWEST_THRESHOLD = 0.2
 
 
-def development_examples(names: Sequence[str], recipe: Calibration) -> list[Example]:
-    return [e for name in names for e in catalog.load(name, "dev")[: recipe.documents]]
-
-
-def calibrate(folder: Path, recipe: Calibration) -> None:
+def calibrate(
+    folder: Path, recipe: Calibration, prose: Sequence[str], labelled: Sequence[Example]
+) -> None:
     """Rewrite the manifest in `folder`."""
     manifest = bundle.read_manifest(folder)
-    prose = [example.text for example in development_examples(recipe.prose, recipe)]
-    screen = _screen_threshold(Analyzer(folder), prose, recipe.screen_share)
+    screen = 0.0
+    if "screen" in manifest.encoders:
+        screen = _screen_threshold(Analyzer(folder), prose, recipe.screen_share)
     lowest = Thresholds(screen, dict.fromkeys(SENSITIVITIES, LOWEST_THRESHOLD))
     bundle.write_manifest(folder, replace(manifest, thresholds=lowest))
 
@@ -44,7 +42,7 @@ def calibrate(folder: Path, recipe: Calibration) -> None:
         f"false_alarms_{name}": round(float((alarms >= threshold).sum() / thousands), 3)
         for name, threshold in judge.items()
     }
-    platt = _fit_platt(analyzer, development_examples(recipe.labelled, recipe), judge["eager"])
+    platt = _fit_platt(analyzer, labelled, judge["eager"])
     thresholds, scores = Thresholds(screen, judge), manifest.scores | rates
     bundle.write_manifest(
         folder, replace(manifest, thresholds=thresholds, calibration=platt, scores=scores)
@@ -74,9 +72,13 @@ def _fit_platt(analyzer: Analyzer, examples: Sequence[Example], threshold: float
     for example, reading in zip(examples, analyzer.read([e.text for e in examples]), strict=True):
         best = max(reading.candidates, key=lambda candidate: candidate.probability, default=None)
         if best and best.probability >= threshold:
-            scores.append([logit(best.probability)])
+            scores.append(best.probability)
             rights.append(labels[best.label] in example.labels)
+    return fit_platt(scores, rights)
+
+
+def fit_platt(scores: Sequence[float], rights: Sequence[bool]) -> Platt:
     if len(set(rights)) < 2:
         return Platt()
-    fitted = LogisticRegression().fit(scores, rights)
+    fitted = LogisticRegression().fit([[logit(score)] for score in scores], rights)
     return Platt(round(float(fitted.coef_[0, 0]), 4), round(float(fitted.intercept_[0]), 4))

@@ -10,12 +10,13 @@ from optimum.exporters.onnx import export
 from optimum.exporters.onnx.model_configs import TextEncoderOnnxConfig
 from optimum.utils import NormalizedTextConfig
 from tokenizers import Tokenizer
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from fallax.analysis.cases import REPRESENTATIONS, CaseInputs
 from fallax_exporter.export.quantize import quantize
 from fallax_exporter.export.weights import save_sharded
-from fallax_exporter.training.network import Head
+from fallax_exporter.training.network import Head, JoinedHead
 
 _OPSET = 18
 
@@ -41,21 +42,31 @@ def export_encoder(model: PreTrainedModel, tokenizer: Tokenizer, folder: Path) -
     save_sharded({f"encoder.{device}.onnx": g for device, g in graphs._asdict().items()}, folder)
 
 
-def export_head(head: Head, path: Path) -> None:
+def export_head(head: Head | JoinedHead, path: Path) -> None:
+    if isinstance(head, JoinedHead):
+        width = head.query.in_features
+        inputs = {"first": torch.zeros(1, width), "joined": torch.zeros(1, 3, width)}
+        return export_module(head, inputs, {"joined": {1: "tokens"}}, path)
     inputs = {"sentences": torch.zeros(2, head.norm.normalized_shape[0])}
     if head.adapter:
         vectors = torch.zeros(2, 3, len(REPRESENTATIONS), head.adapter.case.in_features)
         cases = (vectors, torch.zeros(2, 3, dtype=torch.int64), torch.zeros(2, 3))
         inputs |= zip(CaseInputs._fields, cases, strict=True)
     axes = {name: {0: "sentences", 1: "cases"} for name in list(inputs)[1:]}
+    export_module(head, inputs, {"sentences": {0: "sentences"}, **axes}, path)
+
+
+def export_module(
+    module: nn.Module, inputs: dict[str, Tensor], axes: dict[str, dict[int, str]], path: Path
+) -> None:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            head.eval(),
+            module.eval(),
             tuple(inputs.values()),
             path,
             input_names=list(inputs),
             output_names=["logits"],
-            dynamic_axes={"sentences": {0: "sentences"}, "logits": {0: "sentences"}, **axes},
+            dynamic_axes={"logits": {0: "rows"}, **axes},
             opset_version=_OPSET,
             dynamo=False,
         )

@@ -7,13 +7,16 @@ from functools import cache
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from fallax.analysis.cases import PARAPHRASE, CaseIndex, CaseInputs, Neighbour
-from fallax.analysis.encoder import MAX_TOKENS, Encoder
-from fallax.analysis.tokens import Tokens, mean_pooling, tokenize
+from fallax.analysis.classifiers import WindowClassifier
+from fallax.analysis.encoder import Encoder
+from fallax.analysis.sessions import Part
+from fallax.analysis.tokens import Floats, Tokens, mean_pooling, tokenize
 from fallax_exporter.training.items import Item
+from fallax_exporter.training.loss import batch_loss
 from fallax_exporter.training.network import Network
+from fallax_exporter.training.recipe import Stage
 
 # The model must still work when an admin's case base has nothing near.
 _NO_CASES_RATE = 0.1
@@ -24,11 +27,15 @@ class CaseLookup:
 
     def __init__(self, retriever: Encoder, index: CaseIndex, count: int) -> None:
         self._retriever, self._index, self._count = retriever, index, count
+        self.width: int = index.vectors.shape[-1]
         self.neighbours = cache(self._neighbours)
 
     def _neighbours(self, sentence: str) -> list[Neighbour]:
         found = self._index.nearest(self._retriever.embed(sentence), 2 * self._count)
         return [case for case in found if case.similarity < PARAPHRASE][: self._count]
+
+    def texts(self, sentence: str) -> list[str]:
+        return [self._index.cases[case.number].text for case in self.neighbours(sentence)]
 
     def inputs(self, items: Sequence[Item], training: bool) -> CaseInputs:
         found = [
@@ -40,8 +47,12 @@ class CaseLookup:
 
 
 class Batcher:
-    def __init__(self, tokenizer: Tokenizer, cases: CaseLookup | None, tokens: int) -> None:
-        self._tokenizer, self._cases, self._tokens = tokenizer, cases, tokens
+    """Feeds windows to a network that labels each of their sentences."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, stage: Stage, labels: Sequence[str], cases: CaseLookup | None
+    ) -> None:
+        self._tokenizer, self._stage, self._labels, self._cases = tokenizer, stage, labels, cases
 
     def length(self, item: Item) -> int:
         return len(self._tokenize(item).ids)
@@ -50,8 +61,8 @@ class Batcher:
         """Group items of like length, since padding costs as much as text."""
         lengths = [(self.length(item), rng.random(), item) for item in items]
         batch: list[Item] = []
-        for length, _, item in sorted(entry for entry in lengths if entry[0] <= MAX_TOKENS):
-            if batch and length * (len(batch) + 1) > self._tokens:
+        for length, _, item in sorted(e for e in lengths if e[0] <= self._stage.max_tokens):
+            if batch and length * (len(batch) + 1) > self._stage.batch_tokens:
                 yield batch
                 batch = []
             batch.append(item)
@@ -62,22 +73,33 @@ class Batcher:
         return self._cases.inputs(items, training) if self._cases else None
 
     def logits(self, network: Network, items: Sequence[Item]) -> Tensor:
-        device = network.encoder.device
-        tokens = [self._tokenize(item) for item in items]
-        ids = [torch.from_numpy(entry.ids) for entry in tokens]
-        padding = network.encoder.config.pad_token_id or 0
-        pooling = [
-            torch.from_numpy(mean_pooling(entry, len(item.sentences))).to(device)
-            for entry, item in zip(tokens, items, strict=True)
-        ]
-        cases = self.case_inputs(items, network.head.training) or ()
-        logits: Tensor = network(
-            pad_sequence(ids, batch_first=True, padding_value=padding).to(device),
-            pad_sequence([torch.ones_like(row) for row in ids], batch_first=True).to(device),
-            pooling,
-            *(torch.from_numpy(array).to(device) for array in cases),
+        """A row for every sentence of every item, in order."""
+        sentences, _ = self._vectors(network, items)
+        cases = self.case_inputs(items, network.training) or ()
+        logits: Tensor = network.head(
+            sentences, *(torch.from_numpy(array).to(sentences.device) for array in cases)
         )
-        return logits.float()
+        return logits
+
+    def loss(self, network: Network, items: Sequence[Item]) -> Tensor:
+        return batch_loss(self.logits(network, items), items, self._labels)
+
+    def exported_logits(self, part: Part, items: Sequence[Item]) -> Iterator[Floats]:
+        """The same logits, item by item, from the network's ONNX form."""
+        classifier = WindowClassifier(part._replace(max_tokens=self._stage.max_tokens))
+        for item in items:
+            yield classifier.logits(item.sentences, item.context, self.case_inputs([item], False))
+
+    def _vectors(self, network: Network, items: Sequence[Item]) -> tuple[Tensor, Tensor]:
+        """The mean token vector of each sentence, and of each item with its context."""
+        tokens = [self._tokenize(item) for item in items]
+        hidden = network([entry.ids for entry in tokens])
+        rows = [row[: len(entry.ids)] for row, entry in zip(hidden, tokens, strict=True)]
+        sentences = [
+            torch.from_numpy(mean_pooling(entry, len(item.sentences))).to(row.device) @ row
+            for entry, item, row in zip(tokens, items, rows, strict=True)
+        ]
+        return torch.cat(sentences), torch.stack([row.mean(0) for row in rows])
 
     def _tokenize(self, item: Item) -> Tokens:
         return tokenize(self._tokenizer, item.sentences, item.context)

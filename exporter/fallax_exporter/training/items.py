@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fallax.analysis.sentences import Passage
+from fallax.analysis.sentences import Passage, plain_form
 from fallax.analysis.windows import WINDOW_LENGTH, Window, is_foreign, split_windows
 from fallax_exporter.data.example import Example
 
@@ -20,6 +20,10 @@ class Item(NamedTuple):
     """Whether every suspect is part of it, as with a marked span."""
     unchecked: tuple[str, ...]
     weight: float = 1.0
+    targets: tuple[dict[str, str], ...] = ()
+    """In a debate, what is known of each sentence."""
+    enrichment: str = ""
+    """The other representation of the text that is read along with it."""
 
 
 def to_items(example: Example) -> Iterator[Item]:
@@ -41,9 +45,18 @@ def to_items(example: Example) -> Iterator[Item]:
             )
 
 
+def whole_item(example: Example) -> Iterator[Item]:
+    """For a text that has one label as a whole."""
+    suspects = (0,) if example.labels else ()
+    yield Item((plain_form(example.text),), example.context, example.labels, suspects, True, ())
+
+
 def _is_suspect(sentence: Passage, example: Example) -> bool:
     if example.span is None:
         return bool(example.labels)
-    start, end = example.span
+    return overlaps(sentence, *example.span)
+
+
+def overlaps(sentence: Passage, start: int, end: int) -> bool:
     shared = min(end, sentence.end) - max(start, sentence.start)
     return shared >= 0.4 * min(end - start, sentence.end - sentence.start) and shared > 0

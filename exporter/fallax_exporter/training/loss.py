@@ -5,8 +5,6 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from fallax.schema import NO_FALLACY
-from fallax_exporter.data.example import LABELS
 from fallax_exporter.training.items import Item
 
 # How far a "none" excuses a type that the set's labellers were not looking for.
@@ -16,19 +14,20 @@ _SOUND_REST_WEIGHT = 0.4
 _MILDEST_WEIGHT = 0.15
 
 
-def batch_loss(logits: Tensor, items: Sequence[Item]) -> Tensor:
+def batch_loss(logits: Tensor, items: Sequence[Item], labels: Sequence[str]) -> Tensor:
+    """The first of `labels` is the one that an item with no label has."""
     odds = torch.split(logits - logits[:, :1], [len(item.sentences) for item in items])
     return torch.stack(
-        [i.weight * _item_loss(o, i) for o, i in zip(odds, items, strict=True)]
+        [i.weight * _item_loss(o, i, labels) for o, i in zip(odds, items, strict=True)]
     ).sum()
 
 
-def _item_loss(odds: Tensor, item: Item) -> Tensor:
+def _item_loss(odds: Tensor, item: Item, labels: Sequence[str]) -> Tensor:
     """A group of sentences is as fallacious as its worst one, which is how findings are made."""
-    sound = _accepted(odds, (NO_FALLACY,), item.unchecked)
+    sound = _accepted(odds, labels, labels[:1], item.unchecked)
     if not item.labels:
         return _surprise(odds.amax(0), sound)
-    fallacious = _accepted(odds, item.labels, ())
+    fallacious = _accepted(odds, labels, item.labels, ())
     suspects = odds[list(item.suspects)]
     loss = _surprise(suspects.amax(0), fallacious)
     if item.exact and len(suspects) > 1:
@@ -42,9 +41,11 @@ def _item_loss(odds: Tensor, item: Item) -> Tensor:
     return loss
 
 
-def _accepted(odds: Tensor, labels: Sequence[str], unchecked: Sequence[str]) -> Tensor:
+def _accepted(
+    odds: Tensor, labels: Sequence[str], right: Sequence[str], unchecked: Sequence[str]
+) -> Tensor:
     credit = [
-        1.0 if label in labels else _UNCHECKED_CREDIT * (label in unchecked) for label in LABELS
+        1.0 if label in right else _UNCHECKED_CREDIT * (label in unchecked) for label in labels
     ]
     return odds.new_tensor(credit).log()
 

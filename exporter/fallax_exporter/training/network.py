@@ -1,7 +1,13 @@
 """The network: an encoder, then the adapter and classifier of Sourati et al. (2023)."""
 
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel
 
 from fallax.analysis.cases import NO_CASE, REPRESENTATIONS
@@ -40,7 +46,7 @@ class CaseAdapter(nn.Module):
 
 
 def _split_heads(vectors: Tensor) -> Tensor:
-    shape = (vectors.shape[0], -1, _ADAPTER_HEADS, _ADAPTER_WIDTH // _ADAPTER_HEADS)
+    shape = (vectors.shape[0], -1, _ADAPTER_HEADS, vectors.shape[-1] // _ADAPTER_HEADS)
     return vectors.reshape(shape).transpose(1, 2)
 
 
@@ -69,18 +75,52 @@ class Head(nn.Module):
         return logits
 
 
-class Network(nn.Module):
-    def __init__(self, encoder: PreTrainedModel, label_count: int, case_width: int | None) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.head = Head(encoder.config.hidden_size, label_count, case_width)
+class JoinedHead(nn.Module):
+    """The paper's exact adapter: the new case attends over itself joined to its similar cases.
 
-    def forward(self, ids: Tensor, mask: Tensor, pooling: list[Tensor], *cases: Tensor) -> Tensor:
-        """Logits for every sentence of every window, in order."""
-        hidden = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        pooled = [p @ row[: p.shape[1]] for p, row in zip(pooling, hidden, strict=True)]
-        logits: Tensor = self.head(torch.cat(pooled), *cases)
+    Only the first position's output is classified, so only that position asks.
+    """
+
+    def __init__(self, width: int, label_count: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(width, 2 * width)
+        self.classifier = nn.Sequential(
+            nn.Linear(width, width), nn.GELU(), nn.Dropout(0.1), nn.Linear(width, label_count)
+        )
+
+    def forward(self, first: Tensor, joined: Tensor, padding: Tensor | None = None) -> Tensor:
+        keys, values = self.key_value(joined).chunk(2, -1)
+        query, keys, values = (_split_heads(x) for x in (self.query(first[:, None]), keys, values))
+        mask = None if padding is None else ~padding[:, None, None]
+        attended = nn.functional.scaled_dot_product_attention(query, keys, values, mask)
+        logits: Tensor = self.classifier(attended.flatten(1))
         return logits
 
-    def trained_weights(self) -> dict[str, Tensor]:
-        return {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
+
+class Network(nn.Module):
+    def __init__(self, encoder: PreTrainedModel, head: Head | JoinedHead) -> None:
+        super().__init__()
+        self.encoder, self.head = encoder, head
+
+    def train(self, mode: bool = True) -> Self:
+        # Dropout in the encoder costs a fifth of a CPU's time, and a few epochs do not need it.
+        super().train(mode).encoder.eval()
+        return self
+
+    def forward(self, inputs: Sequence[NDArray[np.int64]]) -> Tensor:
+        """A vector for each token of each input, padded to the longest."""
+        device, padding = self.encoder.device, self.encoder.config.pad_token_id or 0
+        ids = [torch.from_numpy(row).to(device) for row in inputs]
+        mask = pad_sequence([torch.ones_like(row) for row in ids], batch_first=True)
+        fast = self.training and _has_fast_bfloat16(device.type)
+        with torch.autocast(device.type, torch.bfloat16, enabled=fast):
+            padded = pad_sequence(ids, batch_first=True, padding_value=padding)
+            hidden: Tensor = self.encoder(input_ids=padded, attention_mask=mask).last_hidden_state
+        return hidden.float()
+
+
+def _has_fast_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,12 +1,15 @@
 """A recipe: the TOML file that says what to train, on what."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
+from fallax.analysis.sessions import MAX_TOKENS
+from fallax.bundle import Feature
 from fallax.errors import InputError
 from fallax.schema import Sensitivity
+from fallax_exporter.data.example import Task
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 
@@ -18,6 +21,8 @@ class Draw(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     windows: Positive | None = None
     """Drawn afresh each epoch. All of them if unset."""
+    labels: dict[str, Positive] = {}
+    """Draw this many windows of each label instead, to balance them."""
     hardest: bool = False
     """Draw the windows that the screen finds most suspicious. For the judge."""
     weight: float = 1.0
@@ -30,6 +35,8 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     learning_rate: float
     head_learning_rate: float = 1e-3
     batch_tokens: Positive = 1024
+    max_tokens: Positive = MAX_TOKENS
+    """The longest input that the encoder reads at once."""
     layers: Positive | None = None
     """Keep only this many of the lowest layers."""
     vocabulary: Positive | None = None
@@ -38,6 +45,8 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """For DeBERTa: tell apart distances up to this many tokens."""
     lora_rank: Positive | None = None
     """Train a LoRA adapter on a frozen encoder. Unset, the layers themselves are trained."""
+    adapter_from: str | None = None
+    """Start from the LoRA adapter of this bundle's judge, which has the same encoder."""
     frozen_layers: int = 0
     neighbours: int = 0
     """How many retrieved cases the attention adapter reads."""
@@ -55,24 +64,74 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     labelled: list[str]
     false_alarms: dict[Sensitivity, float]
     """Findings per 1,000 words of development prose."""
-    screen_share: float
+    screen_share: float = 1.0
     """The share of development prose that the screen passes to the judge."""
     documents: Positive | None = None
     """Read at most this many documents of each set."""
 
 
+class Speech(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For the task "debate"."""
+
+    context: Annotated[int, msgspec.Meta(ge=0)] = 300
+    """The characters read before each window. With none, each sentence is read alone."""
+    losses: tuple[Literal["snippet", "context", "component", "relation"], ...] = (
+        "snippet",
+        "context",
+        "component",
+        "relation",
+    )
+    weights: dict[str, float] = {}
+    """How much a sentence of each label counts, if not 1."""
+
+
+class Cases(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For the task "logic". The judge's `neighbours` is the paper's k."""
+
+    representation: Literal["text", "counterargument", "goal", "explanation", "structure"] = "text"
+    share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1.0
+    """How much of the training set is the case base."""
+    balance: Literal["synonyms", "back-translation"] | None = None
+    """Add varied copies until every class is as large as the largest."""
+
+
+class Veracity(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For the task "thread". It is trained at export, so changing it needs only a new export."""
+
+    scheme: str = "deny,rebut,undermine"
+    features: tuple[Feature, ...] = ("acceptance",)
+    text_width: Annotated[int, msgspec.Meta(ge=0)] = 16
+    """How many principal components of each post's text vector are read."""
+    pooling: Literal["mean", "max", "sum", "claim"] = "mean"
+    blocks: Annotated[int, msgspec.Meta(ge=0)] = 6
+    width: Positive = 16
+    dropout: float = 0.3
+    steps: Positive = 80
+    learning_rate: float = 1e-2
+    folds: Annotated[int, msgspec.Meta(ge=2)] = 4
+    threads: Positive | None = None
+    """Read at most this many threads of each split."""
+
+
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     seed: int
-    retriever: str
-    screen: Stage
     judge: Stage
-    calibration: Calibration
+    task: Task = "fallacies"
+    retriever: str = "sentence-transformers/all-MiniLM-L6-v2"
+    screen: Stage | None = None
+    """Without one, the judge reads everything."""
+    calibration: Calibration | None = None
     polish: Polish | None = None
+    speech: Speech = Speech()
+    cases: Cases = Cases()
+    veracity: Veracity = Veracity()
+    licence: str | None = None
+    """The bundle's terms, where its data sets any. The first line names them."""
 
     @property
     def stages(self) -> dict[str, Stage]:
-        stages = {"screen": self.screen, "judge": self.judge}
+        stages = ({"screen": self.screen} if self.screen else {}) | {"judge": self.judge}
         if self.polish:
             rate = self.polish.learning_rate
             stages["polish"] = msgspec.structs.replace(

@@ -3,7 +3,7 @@
 import random
 import shutil
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,20 +14,31 @@ from tokenizers import Tokenizer
 
 from fallax.analysis.cases import CaseIndex, encode_cases
 from fallax.analysis.encoder import Encoder
-from fallax.bundle import read_cases, write_cases
+from fallax.analysis.sessions import Part
+from fallax.bundle import find_bundle, read_cases, write_cases
 from fallax.errors import InputError, SetupError
-from fallax_exporter.data import catalog
-from fallax_exporter.data.corpus import case_base
-from fallax_exporter.data.example import LABELS
-from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.data.example import Task
 from fallax_exporter.export.graphs import export_encoder
+from fallax_exporter.methods.base import Method
+from fallax_exporter.methods.debate import DebateMethod
+from fallax_exporter.methods.logic import LogicMethod
+from fallax_exporter.methods.stance import StanceMethod
 from fallax_exporter.training.batches import Batcher, CaseLookup
 from fallax_exporter.training.encoders import load_encoder, load_pretrained
 from fallax_exporter.training.items import Item
-from fallax_exporter.training.loop import Progress, fit
+from fallax_exporter.training.loop import Progress, fit, trained_weights
 from fallax_exporter.training.network import Network
 from fallax_exporter.training.recipe import read_recipe
+from fallax_exporter.training.restore import adapter_weights
 from fallax_exporter.training.sampling import epochs
+
+_AFTER_TRAINING = ("polish", "calibration", "veracity", "licence")
+_METHODS: dict[Task, type[Method]] = {
+    "fallacies": Method,
+    "debate": DebateMethod,
+    "logic": LogicMethod,
+    "thread": StanceMethod,
+}
 
 
 class Model(NamedTuple):
@@ -42,6 +53,7 @@ class Run:
             raise InputError(f"{folder} is not a training run. Make one with `fallax train`.")
         self.folder = folder
         self.recipe = read_recipe(folder / "recipe.toml")
+        self.method = _METHODS[self.recipe.task](self.recipe)
 
     @classmethod
     def start(cls, recipe: Path, folder: Path) -> "Run":
@@ -50,7 +62,7 @@ class Run:
         if copy.exists():
             begun = read_recipe(copy)
             same = msgspec.structs.replace(
-                begun, calibration=wanted.calibration, polish=wanted.polish
+                begun, **{name: getattr(wanted, name) for name in _AFTER_TRAINING}
             )
             if same != wanted:
                 raise InputError(f"{folder} holds a run of another recipe. Choose a new folder.")
@@ -87,46 +99,50 @@ class Run:
         """The retriever and its cases, exported first so that training sees what serving will."""
         folder = self.folder / "retrieval"
         if not folder.exists():
-            partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            export_encoder(*load_pretrained(self.recipe.retriever), partial / "retriever")
-            cases = [case for case in case_base() if not self._held_out.overlaps(case.text)]
-            write_cases(partial, cases, encode_cases(Encoder(partial / "retriever"), cases))
-            partial.rename(folder)
+            draft = folder.with_suffix(".partial")
+            shutil.rmtree(draft, ignore_errors=True)
+            export_encoder(*load_pretrained(self.recipe.retriever), draft / "retriever")
+            cases = self.method.cases()
+            write_cases(draft, cases, encode_cases(Encoder(Part(draft / "retriever")), cases))
+            draft.rename(folder)
         return folder
-
-    @cached_property
-    def _held_out(self) -> HeldOutText:
-        return catalog.held_out_text(self.recipe.data_sets)
 
     def _weights(self, name: str) -> Path:
         return self.folder / f"{name}.pt"
 
     def _untrained(self, name: str) -> Model:
         stage = self.recipe.stages[name]
-        lookup, case_width = None, None
+        lookup = None
         if stage.neighbours:
-            index = CaseIndex(*read_cases(self.retrieval), LABELS)
-            lookup = CaseLookup(Encoder(self.retrieval / "retriever"), index, stage.neighbours)
-            case_width = index.vectors.shape[-1]
+            index = CaseIndex(*read_cases(self.retrieval), self.method.labels)
+            lookup = CaseLookup(
+                Encoder(Part(self.retrieval / "retriever")), index, stage.neighbours
+            )
         torch.manual_seed(self.recipe.seed)
         encoder, tokenizer = load_encoder(stage)
-        network = Network(encoder, len(LABELS), case_width)
-        return Model(network, tokenizer, Batcher(tokenizer, lookup, stage.batch_tokens))
+        if stage.adapter_from:
+            weights = adapter_weights(find_bundle(stage.adapter_from) / "judge")
+            encoder.load_state_dict(encoder.state_dict() | weights)
+        network = Network(encoder, self.method.head(encoder.config.hidden_size, lookup))
+        return Model(network, tokenizer, self.method.batcher(tokenizer, stage, lookup))
 
     def _train_stage(self, name: str, device: str, progress: Progress) -> None:
         stage = self.recipe.stages[name]
         network, _, batcher = self.trained("judge") if name == "polish" else self._untrained(name)
         rng = random.Random(self.recipe.seed)
         batches = []
-        for items in epochs(stage, self._held_out, None if name == "screen" else self._rank, rng):
-            epoch = list(batcher.batches(items, rng))
+        pools = {data_set: self.method.pool(data_set) for data_set in stage.data}
+        rank = self._rank if self.recipe.screen and name != "screen" else None
+        for drawn in epochs(stage, pools, self.method.labels[0], rank, rng):
+            epoch = list(batcher.batches(self.method.vary(drawn, pools, rng), rng))
             batches += rng.sample(epoch, len(epoch))
         torch.manual_seed(self.recipe.seed)
         checkpoint = self.folder / f"{name}.checkpoint"
-        fit(network.to(device), stage, batcher, batches, checkpoint, progress)
-        torch.save(network.trained_weights(), partial := self.folder / f"{name}.partial")
-        partial.replace(self._weights(name))
+        rates = {network.encoder: stage.learning_rate, network.head: stage.head_learning_rate}
+        loss = partial(batcher.loss, network)
+        fit(network.to(device), rates, batches, loss, checkpoint, progress)
+        torch.save(trained_weights(network), draft := self.folder / f"{name}.partial")
+        draft.replace(self._weights(name))
         checkpoint.unlink()
 
     @torch.inference_mode()

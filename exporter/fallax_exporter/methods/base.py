@@ -1,0 +1,103 @@
+"""The steps of training that a task decides. The loop, the run and the exporter do the rest."""
+
+import random
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from fallax.bundle import JudgeForm
+from fallax.errors import InputError
+from fallax.schema import NO_FALLACY, Case, FallacyType
+from fallax_exporter.data import catalog
+from fallax_exporter.data.corpus import case_base
+from fallax_exporter.data.example import Example, Split, taxonomy
+from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.export.calibrate import calibrate
+from fallax_exporter.training.augment import augment
+from fallax_exporter.training.batches import Batcher, CaseLookup
+from fallax_exporter.training.items import Item, to_items
+from fallax_exporter.training.network import Head, JoinedHead
+from fallax_exporter.training.recipe import Recipe, Stage
+from fallax_exporter.training.sampling import usable_items
+
+_INNOCENT_LENGTH = range(30, 120)
+
+
+class Method:
+    """Finding fallacies in running text. Other tasks override what they do differently."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+
+    @property
+    def fallacies(self) -> list[FallacyType]:
+        return taxonomy(self.recipe.task).fallacies
+
+    @property
+    def details(self) -> dict[str, dict[str, str | None]]:
+        return taxonomy(self.recipe.task).details
+
+    @property
+    def labels(self) -> list[str]:
+        return [NO_FALLACY, *(fallacy.id for fallacy in self.fallacies)]
+
+    @property
+    def judge_form(self) -> JudgeForm:
+        return "window"
+
+    @cached_property
+    def held_out(self) -> HeldOutText:
+        return catalog.held_out_text(self.recipe.task, self.recipe.data_sets)
+
+    def examples(self, name: str, split: Split) -> list[Example]:
+        return catalog.load(name, split)
+
+    def items(self, example: Example) -> Iterator[Item]:
+        return to_items(example)
+
+    def pool(self, name: str) -> list[Item]:
+        items = (item for example in self.examples(name, "train") for item in self.items(example))
+        return usable_items(items, self.held_out)
+
+    def vary(
+        self, drawn: list[Item], pools: dict[str, list[Item]], rng: random.Random
+    ) -> list[Item]:
+        innocent = [
+            sentence
+            for pool in pools.values()
+            if not any(item.labels or item.unchecked for item in pool)
+            for item in pool
+            for sentence in item.sentences
+            if len(sentence) in _INNOCENT_LENGTH
+        ]
+        return [augment(item, drawn, innocent, rng) for item in drawn]
+
+    def cases(self) -> list[Case]:
+        return [
+            case for case in case_base(self.recipe.task) if not self.held_out.overlaps(case.text)
+        ]
+
+    def head(self, width: int, cases: CaseLookup | None) -> Head | JoinedHead:
+        outputs = len(self.labels) + sum(map(len, self.details.values()))
+        return Head(width, outputs, cases.width if cases else None)
+
+    def batcher(self, tokenizer: Tokenizer, stage: Stage, cases: CaseLookup | None) -> Batcher:
+        return Batcher(tokenizer, stage, self.labels, cases)
+
+    def development(self) -> list[Example]:
+        """The labelled examples on which an export is checked and its confidence is set."""
+        settings = self.recipe.calibration
+        return self._development(settings.labelled if settings else self.recipe.data_sets)
+
+    def calibrate(self, folder: Path) -> None:
+        """Set the thresholds of the bundle in `folder`."""
+        if not (settings := self.recipe.calibration):
+            raise InputError("The recipe needs a [calibration] section to be exported.")
+        prose = [example.text for example in self._development(settings.prose)]
+        calibrate(folder, settings, prose, self.development())
+
+    def _development(self, names: list[str]) -> list[Example]:
+        most = self.recipe.calibration.documents if self.recipe.calibration else None
+        return [example for name in names for example in self.examples(name, "dev")[:most]]

@@ -1,0 +1,115 @@
+"""Case-based reasoning in the exact form of Sourati et al. (2023)."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from fallax.analysis.classifiers import JoinedClassifier
+from fallax.analysis.sentences import plain_form
+from fallax.analysis.sessions import Part
+from fallax.analysis.tokens import Floats, join_tokens
+from fallax.bundle import JudgeForm
+from fallax.errors import InputError
+from fallax.schema import Case
+from fallax_exporter.data.example import Example, Split
+from fallax_exporter.data.logic import opening
+from fallax_exporter.methods.base import Method
+from fallax_exporter.training.batches import Batcher, CaseLookup
+from fallax_exporter.training.items import Item, whole_item
+from fallax_exporter.training.network import Head, JoinedHead, Network
+from fallax_exporter.training.recipe import Stage
+
+_LONGEST_ENRICHMENT = 200
+
+
+class LogicMethod(Method):
+    """With `neighbours = 0`, this is the paper's plain encoder."""
+
+    @property
+    def judge_form(self) -> JudgeForm:
+        return "joined" if self.recipe.judge.neighbours else "window"
+
+    def examples(self, name: str, split: Split) -> list[Example]:
+        examples = super().examples(name, split)
+        if split == "train" and name == "logic13" and (how := self.recipe.cases.balance):
+            from fallax_exporter.data.balancing import balance
+
+            clean = [example for example in examples if not self.held_out.overlaps(example.text)]
+            examples += balance(clean, how, self.recipe.seed)
+        return examples
+
+    def items(self, example: Example) -> Iterator[Item]:
+        enrichment = example.enrichments.get(self.recipe.cases.representation, "")
+        for item in whole_item(example):
+            yield item._replace(
+                sentences=(opening(example.text),),
+                context="",
+                enrichment=plain_form(enrichment)[:_LONGEST_ENRICHMENT],
+            )
+
+    def vary(
+        self, drawn: list[Item], pools: dict[str, list[Item]], rng: random.Random
+    ) -> list[Item]:
+        return drawn
+
+    def cases(self) -> list[Case]:
+        """A share of the first training set, each case in the recipe's representation."""
+        pool = self.pool(self.recipe.data_sets[0])
+        count = round(self.recipe.cases.share * len(pool))
+        chosen = random.Random(self.recipe.seed).sample(pool, count)
+        return [Case(_represented(item), item.labels[0]) for item in chosen]
+
+    def head(self, width: int, cases: CaseLookup | None) -> Head | JoinedHead:
+        return JoinedHead(width, len(self.labels)) if cases else super().head(width, None)
+
+    def batcher(self, tokenizer: Tokenizer, stage: Stage, cases: CaseLookup | None) -> Batcher:
+        if not cases:
+            return super().batcher(tokenizer, stage, None)
+        return _JoinedBatcher(tokenizer, stage, self.labels, cases)
+
+    def development(self) -> list[Example]:
+        if self.recipe.cases.representation != "text":
+            raise InputError(
+                'Only the representation "text" can be served: the others need a language '
+                "model's enrichment of every sentence. `fallax compare logic` scores them all."
+            )
+        return super().development()
+
+
+def _represented(item: Item) -> str:
+    return f"{item.sentences[0]} {item.enrichment}".strip()
+
+
+class _JoinedBatcher(Batcher):
+    def __init__(
+        self, tokenizer: Tokenizer, stage: Stage, labels: Sequence[str], cases: CaseLookup
+    ) -> None:
+        super().__init__(tokenizer, stage, labels, None)
+        self._lookup = cases
+        self._ids = cache(lambda *texts: join_tokens(tokenizer, texts)[: stage.max_tokens])
+
+    def length(self, item: Item) -> int:
+        return len(self._ids(*self._joined(item)))
+
+    def logits(self, network: Network, items: Sequence[Item]) -> Tensor:
+        first = network([self._ids(_represented(item)) for item in items])[:, 0]
+        joined = [self._ids(*self._joined(item)) for item in items]
+        vectors = network(joined)
+        lengths = torch.tensor([len(ids) for ids in joined])
+        padding = torch.arange(vectors.shape[1]) >= lengths[:, None]
+        logits: Tensor = network.head(first, vectors, padding.to(vectors.device))
+        return logits
+
+    def exported_logits(self, part: Part, items: Sequence[Item]) -> Iterator[Floats]:
+        classifier = JoinedClassifier(part)
+        for text, *cases in map(self._joined, items):
+            yield classifier.logits(text, cases)[None]
+
+    def _joined(self, item: Item) -> list[str]:
+        """The cases' labels never reach the model."""
+        text = _represented(item)
+        return [text, *self._lookup.texts(text)]

@@ -1,0 +1,1 @@
+"""The veracity network of the `thread` bundle, and the paper's experiments."""
