@@ -4,7 +4,6 @@ The examples are model-written and model-labelled. The matching was tuned on
 examples/corrections-tuning.tsv, and is measured on examples/corrections.tsv.
 """
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +16,6 @@ from fallax_exporter.data import catalog
 EXAMPLES = Path(__file__).parent / "examples/corrections.tsv"
 CORRECTIONS = 50
 COMMENTS_A_SET = 150
-NEAR_MISSES = ("denial", "neighbour")
 
 
 def labels(analyzer: Analyzer, texts: Sequence[str]) -> dict[str, set[str]]:
@@ -40,14 +38,16 @@ def comments() -> list[str]:
     return [example.text for examples in spread for example in examples]
 
 
-def main(examples: Path) -> None:
-    rows = [row.cells for row in read_rows(examples, ["text", "label", "paraphrase"], NEAR_MISSES)]
-    texts = [row[name] for row in rows for name in ("text", "paraphrase", *NEAR_MISSES)]
+def main() -> None:
+    rows = [row.cells for row in read_rows(EXAMPLES, ["text", "label", "paraphrase"], ["denial"])]
     analyzer, others = Analyzer(), comments()
-    before, others_before = labels(analyzer, texts), analyzer.analyze(others)
+    before = labels(analyzer, [row["paraphrase"] for row in rows])
     # A paraphrase that the model gets right anyway would show nothing.
     rows = [row for row in rows if before[row["paraphrase"]] != {row["label"]}][:CORRECTIONS]
+    before |= labels(analyzer, [row["denial"] for row in rows])
+    others_before = analyzer.analyze(others)
     analyzer.correct([Case(row["text"], row["label"]) for row in rows])
+    texts = [row[name] for row in rows for name in ("text", "paraphrase", "denial")]
     after, others_after = labels(analyzer, texts), analyzer.analyze(others)
 
     counts, totals = Counter[str](), Counter[str]()
@@ -61,8 +61,8 @@ def main(examples: Path) -> None:
         count("The corrected text has the new label", after[row["text"]] == {label})
         count("Its paraphrase has the new label", after[paraphrase] == {label})
         count(f"{kind(label, before[paraphrase])}, of these", after[paraphrase] == {label})
-        for name in filter(row.get, NEAR_MISSES):
-            count(f"The verdict on its {name} changed", before[row[name]] != after[row[name]])
+        if denial := row["denial"]:
+            count("The verdict on its denial changed", before[denial] != after[denial])
     for results in zip(others_before, others_after, strict=True):
         old, new = ([(f.start, f.end, f.fallacy) for f in result.findings] for result in results)
         count("The verdict on another comment changed", old != new)
@@ -72,4 +72,4 @@ def main(examples: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else EXAMPLES)
+    main()

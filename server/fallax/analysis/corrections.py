@@ -23,7 +23,8 @@ _TO_OVERRULE = 0.72
 _TO_ACCUSE = 0.8
 _LENGTH_RATIOS = (0.7, 1.7)
 _EXTRA_SENTENCES = 2
-_LEAST_OVERLAP = 0.15
+# The share of words in common from which a run that the judge passed over is worth encoding.
+_LEAST_OVERLAP = 0.1
 _CASES_COMPARED = 16
 _RUNS_COMPARED = 2
 
@@ -45,15 +46,12 @@ class _Text:
     def vector(self) -> Floats:
         return _encoder().embed(self.plain)
 
-    def overlap(self, other: "_Text") -> float:
-        mine, theirs = self.wording.stems, other.wording.stems
-        return len(mine & theirs) / len(mine | theirs)
-
 
 class _Match(NamedTuple):
     similarity: float
     run: range
     case: Case
+    may_accuse: bool
 
 
 class Corrections:
@@ -85,17 +83,21 @@ class Corrections:
         if not self._parts:
             return verdicts
         decided: set[int] = set()
-        for similarity, run, case in sorted(self._matches(window, verdicts), key=lambda m: -m[0]):
+        matches = sorted(self._matches(window, verdicts), key=lambda match: -match.similarity)
+        for similarity, run, case, may_accuse in matches:
             if decided.intersection(run):
                 continue
             decided.update(run)
             if case.label == NO_FALLACY:
                 # A longer argument that only touches the run is another matter.
                 verdicts = [v for v in verdicts if 2 * _common(v, run) <= v.last - v.first]
-            else:
+                continue
+            # A looser match renames what the judge found, and makes it no surer.
+            strengths = [verdict.probability for verdict in verdicts if _common(verdict, run)]
+            if strengths := strengths + [similarity, sure] * may_accuse:
                 label = self._labels.index(case.label)
                 verdicts = [verdict for verdict in verdicts if not _common(verdict, run)]
-                verdicts.append(Verdict(run[0], run[-1], label, max(similarity, sure)))
+                verdicts.append(Verdict(run[0], run[-1], label, max(strengths)))
         return sorted(verdicts)
 
     def similar(self, run: Window, label: str) -> dict[Case, float]:
@@ -111,9 +113,8 @@ class Corrections:
 
     def _sharing_words(self, text: _Text) -> list[tuple[Case, _Text]]:
         shared = Counter(n for stem in text.wording.stems for n in self._by_stem.get(stem, ()))
-        sizes = {number: len(self._parts[number][1].wording.stems) for number in shared}
-        enough = sorted(number for number in shared if shared[number] >= min(2, sizes[number]))
-        best = nlargest(_CASES_COMPARED, enough, key=lambda n: shared[n] / (sizes[n] + 1))
+        shares = {n: shared[n] / (len(self._parts[n][1].wording.stems) + 1) for n in sorted(shared)}
+        best = nlargest(_CASES_COMPARED, shares, key=shares.__getitem__)
         return [self._parts[number] for number in best]
 
     def _matches(self, window: Window, verdicts: list[Verdict]) -> Iterator[_Match]:
@@ -123,18 +124,17 @@ class Corrections:
         if not verdicts and all(case.label == NO_FALLACY for case, _ in candidates):
             return
         for case, part in candidates:
-            overlaps = {run: part.overlap(text_of(run)) for run in _runs_like(part, sentences)}
+            runs = _runs_like(part, sentences)
+            overlaps = {run: part.wording.overlap(text_of(run).wording) for run in runs}
             for run in nlargest(_RUNS_COMPARED, overlaps, key=overlaps.__getitem__):
                 text = text_of(run)
                 flagged = any(_common(verdict, run) for verdict in verdicts)
-                if overlaps[run] < _LEAST_OVERLAP or text.wording.opposes(part.wording):
-                    continue
-                accuses = case.label != NO_FALLACY and not flagged
-                if accuses and not _asserts(sentences, run, text, part):
+                if _opposed(text, part, case) or not (flagged or overlaps[run] >= _LEAST_OVERLAP):
                     continue
                 similarity = float(part.vector @ text.vector)
-                if similarity >= (_TO_ACCUSE if accuses else _TO_OVERRULE):
-                    yield _Match(similarity, run, case)
+                may_accuse = similarity >= _TO_ACCUSE and _asserts(sentences, run, text, part)
+                if may_accuse or (flagged and similarity >= _TO_OVERRULE):
+                    yield _Match(similarity, run, case, may_accuse)
 
 
 def _runs_like(part: _Text, sentences: Sequence[str]) -> Iterator[range]:
@@ -146,6 +146,13 @@ def _runs_like(part: _Text, sentences: Sequence[str]) -> Iterator[range]:
             length += len(sentences[last]) + 1
             if shortest <= length <= longest:
                 yield range(first, last + 1)
+
+
+def _opposed(text: _Text, part: _Text, case: Case) -> bool:
+    """A fallacy's denial is no fallacy, and a harmless denial does not clear what it denies."""
+    if case.label == NO_FALLACY:
+        return part.wording.denies(text.wording) or text.wording.adds_negation(part.wording)
+    return text.wording.denies(part.wording) or part.wording.negates(text.wording)
 
 
 def _asserts(sentences: Sequence[str], run: range, text: _Text, part: _Text) -> bool:

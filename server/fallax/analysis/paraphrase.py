@@ -25,21 +25,23 @@ _IMPLIED_NEGATION = re.compile(
     r"|(?:un(?!der|til|i)|dis|im(?=p[oer][^r])|in(?=[acd][cod]))\w{4,})\b"
 )
 _NEGATED_WORDS = 2
+_SAME_WORDS = 0.5
 
 _REBUTTAL = re.compile(
-    r"\b(?:nonsense|absurd|ridiculous|silly|myth|fallac\w+|smear|mistake\w*|wrong|false|untrue"
+    r"\b(?:nonsense|absurd|ridiculous|silly|myth|fallac\w+|smear|mistake\w*|false|untrue"
     r"|irrelevant|misleading|rubbish|illogical|flawed|debunk\w+|beware|just because|merely because"
     r"|(?:not|n't|hardly) (?:\w+ )?(?:mean|follow|prove|show|make|tell|imply|true|the case)s?"
-    r"|not necessarily|no (?:reason to|answer|argument|evidence|proof)|(?:proves?|says?) nothing"
+    r"|not necessarily|no (?:answer|argument)|(?:proves?|says?) nothing"
     r"|(?:they|people|some|critics) (?:say|claim|argue|insist|believe) that|they say"
-    r"|the (?:idea|claim|notion|argument) that)\b"
+    r"|(?<!never )wrong|the (?:idea|claim|notion|argument) that)\b"
 )
 _CONTRAST = re.compile(
-    r"\b(?:but|yet|however|(?:al)?though|even (?:if|when)|despite|nevertheless|all the same)\b"
+    r"\b(?:(?<!nobody )(?<!nothing )but|yet|however|(?:al)?though|even (?:if|when)|despite"
+    r"|nevertheless|all the same)\b"
 )
 _INFERENCE = re.compile(
     r"\b(?:so|because|since|as|therefore|thus|hence|then|if|unless|or|must|why|which|given|seeing"
-    r"|should|ought|means|shows|proves|makes|will|until)\b"
+    r"|should|ought|means|shows|proves|makes|until)\b"
 )
 
 
@@ -47,6 +49,7 @@ class Wording(NamedTuple):
     stems: frozenset[str]
     affirmed: frozenset[str]
     negated: frozenset[str]
+    negations: int
     rebuts: bool
     contrasts: bool
     infers: bool
@@ -64,19 +67,24 @@ class Wording(NamedTuple):
             frozenset(stems(plain) or plain.split()),
             frozenset(affirmed),
             frozenset(negated),
+            len(_NEGATION.findall(plain)) + plain.count(" without "),
             rebuts(plain),
             bool(_CONTRAST.search(plain)),
             bool(_INFERENCE.search(plain)),
         )
 
-    def opposes(self, case: "Wording") -> bool:
-        """Whether this denies, answers or takes back what the case says, or the case does this."""
-        return (
-            self.rebuts != case.rebuts
-            or (self.contrasts and not case.contrasts)
-            or bool((self.negated - case.negated) & case.affirmed)
-            or bool((case.negated - self.negated) & self.affirmed)
-        )
+    def overlap(self, other: "Wording") -> float:
+        return len(self.stems & other.stems) / len(self.stems | other.stems)
+
+    def denies(self, other: "Wording") -> bool:
+        """Whether this answers, takes back or negates what the other says."""
+        return self.rebuts > other.rebuts or self.contrasts > other.contrasts or self.negates(other)
+
+    def negates(self, other: "Wording") -> bool:
+        return self.adds_negation(other) or bool((self.negated - other.negated) & other.affirmed)
+
+    def adds_negation(self, other: "Wording") -> bool:
+        return self.negations > other.negations and self.overlap(other) > _SAME_WORDS
 
 
 def stems(plain: str) -> list[str]:
