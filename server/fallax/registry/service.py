@@ -1,5 +1,7 @@
 """Hand out the model that is in service under each name, and follow the admin's changes."""
 
+import ctypes
+import sys
 import threading
 import time
 import weakref
@@ -45,6 +47,7 @@ class Registry:
         self._entries = self.catalog.in_service()
         self._loaded: dict[str, _Loaded] = {}
         self._loading = threading.Lock()
+        self._freed = threading.Event()
         threading.Thread(target=_watch, args=[weakref.ref(self)], daemon=True).start()
 
     def analyzer(self, name: str) -> Analyzer:
@@ -74,6 +77,7 @@ class Registry:
     def refresh(self) -> None:
         """Take up what has changed. If that fails, what is loaded goes on serving."""
         with self._loading:
+            self._return_memory()
             if (changes := count_changes(self.catalog.engine)) == self._changes:
                 return
             self._entries = self.catalog.in_service()
@@ -84,6 +88,12 @@ class Registry:
                     del self._loaded[name]
             self.catalog.cache.prune()
             self._changes = changes
+
+    def _return_memory(self) -> None:
+        """glibc would keep a retired model's memory for later, and the process twice its size."""
+        if self._freed.is_set() and sys.platform == "linux":
+            self._freed.clear()
+            ctypes.CDLL(None).malloc_trim(0)
 
     def _get(self, name: str) -> Analyzer | ThreadAnalyzer | None:
         if name not in self._loaded and name in self._entries:
@@ -97,6 +107,7 @@ class Registry:
         entry, loaded = self._entries[name], self._loaded.get(name)
         if not loaded or loaded.version != entry.manifest.version:
             analyzer = self._open(name, self.catalog.folder(entry))
+            weakref.finalize(analyzer, self._freed.set)
             loaded = _Loaded(entry.manifest.version, analyzer, [])
         cases = self.catalog.cases.all(name)
         if cases != loaded.cases and isinstance(loaded.analyzer, Analyzer):
