@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from fallax.documents.document import LINE_BREAK
-from fallax.documents.sources import named_errors, read_text
+from fallax.documents.sources import format_of, named_errors, read_text
 from fallax.errors import InputError
 
 TableFormat = Literal["csv", "jsonl"]
@@ -35,7 +35,8 @@ def read_rows(
 ) -> list[Row]:
     """The rows that are not blank, from a file or "-". Errors begin with the file's name."""
     with named_errors(str(source)):
-        return parse_rows(read_text(str(source), encoding), required, optional)
+        parse = json_rows if format_of(str(source)) == "jsonl" else parse_rows
+        return list(parse(read_text(str(source), encoding), required, optional))
 
 
 def parse_rows(content: str, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
