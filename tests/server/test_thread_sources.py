@@ -230,7 +230,7 @@ def test_a_real_search_page_is_not_a_thread(public_data):
 
 def test_our_own_json_as_people_save_it(tmp_path):
     loose = [post | {"id": int(post["id"]), "likes": 2} for post in own(POSTS)]
-    loose[0]["parent"], loose[1]["parent"] = "", 1
+    loose[0]["parent"], loose[1]["parent"] = "", 1.0
     for text in [
         json.dumps({"posts": loose}),
         "\ufeff" + json.dumps(loose, indent=2, ensure_ascii=False).replace("\n", "\r\n"),
@@ -326,6 +326,7 @@ def test_the_longest_chain_is_read_and_a_longer_one_refused():
         ('{"error": "NotFound"}', "not a thread"),
         ('{"url": "https://news.ycombinator.com/item?id=1"}', "in place of the file"),
         ('[{"id": 1, "text": "a"}, {"text": "b"}]', "post 2: .*`id`"),
+        ('{"id": 1.4407e18, "text": "a"}', "post 1: .*`float`"),
         ('{"id": 1, "text": "a", "stance": "agree"}', "post 1: .*'agree'"),
         ('{"id": 1, "text": "a", "replies": [{"id": 2}]}', "replies inside it"),
         ('[{"id": 1, "text": "a"}, {"id": "1", "text": "b"}]', "Two different posts"),

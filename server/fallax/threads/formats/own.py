@@ -42,12 +42,15 @@ def _post(number: int, entry: Record) -> Post:
         raise InputError(
             f"post {number} has replies inside it. List the posts flat, each with its parent."
         )
-    fields = {
-        key: str(value) if type(value) is int else value
-        for key, value in entry.items()
-        if value not in (None, "")
-    }
+    fields = {key: _spelled(value) for key, value in entry.items() if value not in (None, "")}
     try:
         return msgspec.convert(fields, Post)
     except msgspec.ValidationError as error:
         raise InputError(f"post {number}: {error}.") from error
+
+
+def _spelled(value: object) -> object:
+    """Data frames write a column with gaps as floats, which are exact only below 2**53."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    return str(value) if type(value) is int else value

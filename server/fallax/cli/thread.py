@@ -1,0 +1,72 @@
+import json
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from fallax.cli.check import _check_destination, _save
+from fallax.cli.thread_printing import print_thread
+from fallax.pages.thread import render_report
+from fallax.registry import local_analyzer, local_thread_analyzer
+from fallax.schema import SENSITIVITIES, Sensitivity
+from fallax.settings import Settings
+from fallax.threads.schemes import RULES, parse_scheme
+from fallax.threads.sources import read_thread
+
+_LONG_THREAD = 50
+
+
+@click.command()
+@click.argument("source", metavar="FILE|URL|-")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write a report with a picture of the graph.",
+)
+@click.option(
+    "--scheme",
+    metavar="RULE,...",
+    help=f"How stances become attacks: {', '.join(RULES)}.  [default: the thread model's]",
+)
+@click.option(
+    "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
+)
+@click.option("--model", default="general", show_default=True, help="Finds the fallacies.")
+@click.option("--thread-model", default="thread", show_default=True, help="Reads the stances.")
+@click.option("--encoding", help="[default: utf-8]")
+def thread(
+    source: str,
+    as_json: bool,
+    html: Path | None,
+    scheme: str | None,
+    sensitivity: Sensitivity,
+    model: str,
+    thread_model: str,
+    encoding: str | None,
+) -> None:
+    """Read a thread as an argument: who contests its claim, and which posts stand.
+
+    FILE holds posts as JSON, or a saved API response of X, Bluesky, Mastodon, Reddit or Hacker
+    News. "-" is standard input. URL is that of a post on Bluesky, Hacker News or X. X needs
+    FALLAX_X_TOKEN, and charges for each post read.
+    """
+    # Every option is tried before the thread is read, since that can cost money.
+    if scheme is not None:
+        parse_scheme(scheme)
+    if html:
+        _check_destination(html)
+    fallacies, analyzer = local_analyzer(model), local_thread_analyzer(thread_model)
+    found = read_thread(source, Settings.load(), encoding)
+    size = len(found.posts)
+    hidden = size < _LONG_THREAD or not sys.stderr.isatty()
+    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=hidden) as bar:
+        result = analyzer.analyze(found, fallacies, scheme, sensitivity, progress=bar.update)
+        bar.update(size - bar.pos)
+    if html:
+        _save(render_report(result), html)
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(result)))
+    else:
+        print_thread(result)
