@@ -13,9 +13,9 @@ from fallax_exporter.data.sources import paths
 
 # The writer of the enrichments was shown the classes, and often names the one that it suspects.
 _NAMES_A_LABEL = re.compile(
-    r"hominem|populum|bandwagon|appeal(?:s|ing)? to|circular|begg?(?:s|ing) the|equivoca|credibility"
-    r"|extension|straw ?m[ae]n|relevance|red herring|causality|false cause|post hoc|dilemma"
-    r"|dichotomy|generali[sz]ation|intentional|slippery slope|fallac(?:y|ies) of",
+    r"hominem|populum|bandwagon|appeal(?:s|ing)? to|circular|begg?(?:s|ing) the|equivoca"
+    r"|credibility|extension|straw ?m[ae]n|relevance|red herring|causality|false cause|post hoc"
+    r"|dilemma|dichotomy|generali[sz]ation|intentional|slippery slope|fallac(?:y|ies) of",
     re.I,
 )
 _LONGEST_TEXT = 600

@@ -19,7 +19,7 @@ from fallax_exporter.evaluation.metrics import macro_f1
 from fallax_exporter.threads.veracity import Sample
 from fallax_exporter.training.recipe import Veracity
 
-_OFFSETS = (-1.5, -1.0, -0.5, 0.0, 0.5)
+_OFFSETS = (-1.0, -0.5, 0.0, 0.5, 1.0)
 
 
 def gold_stances(thread: Thread) -> list[Stance]:

@@ -18,7 +18,7 @@ _SUBCOMMANDS = {
     "check": _Subcommand("fallax.cli.check:check", "Find fallacies in files or web pages."),
     "thread": _Subcommand("fallax.cli.thread:thread", "Read a thread as an argument."),
     "serve": _Subcommand("fallax.cli.serve:serve", "Run the server and its try-it page."),
-    "worker": _Subcommand("fallax.cli.worker:worker", "Run thread jobs.", "cluster"),
+    "worker": _Subcommand("fallax.cli.worker:worker", "Run thread jobs."),
     "models": _Subcommand("fallax.cli.models:models", "Install, activate and roll back models."),
     "cases": _Subcommand("fallax.cli.cases:cases", "Correct a model with cases of your own."),
     "enrich": _Subcommand("fallax.cli.enrich:enrich", "Have a language model enrich cases."),
@@ -30,6 +30,9 @@ _SUBCOMMANDS = {
     "train": _Subcommand("fallax_exporter.cli:train", "Train a model from a recipe.", "train"),
     "export": _Subcommand("fallax_exporter.cli:export", "Make a bundle of a run.", "train"),
     "evaluate": _Subcommand("fallax_exporter.cli:evaluate", "Score a bundle.", "train"),
+    "compare": _Subcommand(
+        "fallax_exporter.comparisons.cli:compare", "Rerun a paper's experiments.", "train"
+    ),
 }
 
 

@@ -29,7 +29,11 @@ def graph_inputs(graph: ThreadGraph, features: Sequence[Feature], texts: Floats)
     posts = np.arange(len(graph.stances))
     columns = [posts == CLAIM]
     if "acceptance" in features:
-        columns += [np.isin(posts, list(a)) for pair in graph.accepted.values() for a in pair]
+        columns += [
+            np.array([post in accepted for post in range(len(posts))])
+            for pair in graph.accepted.values()
+            for accepted in pair
+        ]
     if "graded" in features:
         columns.append(graph.strengths)
     if "stance" in features:
