@@ -9,7 +9,7 @@ from fallax.schema import Finding
 
 MIN_WORDS = 300
 
-_WORD = re.compile(r"\w[\w'’.,-]*")
+_WORD = re.compile(r"\w[^\s—–]*")
 _Z = 1.96
 
 

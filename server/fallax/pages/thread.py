@@ -1,6 +1,7 @@
 """A thread's picture, and its report."""
 
 import textwrap
+from typing import Any
 
 from fallax.pages import render
 from fallax.pages.attack_layout import GROUP_HEIGHT, GROUP_WIDTH, lay_out_attacks
@@ -25,7 +26,7 @@ def render_report(result: ThreadResult) -> str:
     return render("thread.html", cut=cut, rules=rules, contesting=contesting, **_drawing(result))
 
 
-def _drawing(result: ThreadResult) -> dict[str, object]:
+def _drawing(result: ThreadResult) -> dict[str, Any]:
     entries = outline(result)
     return {
         "result": result,
