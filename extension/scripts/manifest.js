@@ -21,9 +21,9 @@ const common = {
   optional_host_permissions: ["*://*/*"],
   // Firefox's default policy rewrites http to https, which cuts off a server on the local network.
   content_security_policy: {
-    // A thread's report is a blob with its styles inline, and it inherits this policy.
+    // A thread's report has its styles inline, and its frame inherits this policy.
     extension_pages:
-      "default-src 'self'; connect-src http: https:; frame-src blob:; style-src 'self' 'unsafe-inline'",
+      "default-src 'self'; connect-src http: https:; style-src 'self' 'unsafe-inline'",
   },
 };
 

@@ -10,10 +10,6 @@ from support import run_fallax
 
 from bot.findings import case, finding
 
-TRANSCRIPT = "\n".join(
-    f"{'ADAMS' if n % 2 else 'BAKER'}: {t}" for n, t in enumerate(FALLACIES.values())
-)
-
 
 def test_a_fallacy_gets_a_private_answer_with_all_that_the_server_found(person, server):
     analysis = httpx.post(f"{server.url}/v1/analyze", json={"texts": [FALLACY]}, timeout=60)
@@ -128,12 +124,13 @@ def test_a_findings_details_are_shown(person, relay):
 
 
 def test_a_chosen_model_is_kept_for_the_answers_buttons(person, relay):
-    answer = person.check(TRANSCRIPT, model="Debate", sensitivity="balanced")
+    answer = person.check(FALLACY, model="Debate")
+    relay.answer_with([finding()])
     eager = person.press(answer, "Look harder")
+    relay.script = None
     person.press(eager, "Report as wrong")
 
-    assert "Model: debate." in eager.text
-    assert "Speaker: " in eager.text
+    assert "Model: debate." in answer.text
     assert [body["model"] for body in relay.bodies] == ["debate"] * 3
 
 

@@ -63,3 +63,7 @@ def test_firefox_scans_and_shows_a_thread_with_a_plain_http_server_set_by_policy
         firefox.send("WebDriver:SwitchToFrame", id=0)
         until(lambda: FALLACY in firefox.run("return document.body?.textContent ?? ''"))
         assert firefox.run("return document.styleSheets[0].cssRules.length")
+        firefox.run("document.querySelector('dd a').click()")
+        assert (
+            until(lambda: firefox.run("return document.querySelector(':target')?.id")) == "post-0"
+        )

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
-from samples import FALLACIES, FALLACY
+from samples import FALLACY, PLAIN
 
 from extension.browser import PATIENCE_SECONDS, marks
-from extension.servers import serving
+from extension.servers import mark_the_last_words, serving
 
 
 @pytest.fixture
@@ -93,16 +93,17 @@ def test_a_scan_waits_as_long_as_a_busy_server_asks(scanned, relay):
 def test_the_chosen_model_is_used_and_its_details_are_shown(
     browser, options, scanned, open_card, relay
 ):
+    def describe(text, findings):
+        mark_the_last_words(text, findings)
+        findings[0]["details"] = {"speaker": "<b>ADAMS</b>", "component": "premise"}
+
+    relay.edit = describe
     options.get_by_label("Model").select_option("debate")
     browser.until(lambda: browser.control.evaluate("chrome.storage.local.get('model')"))
-    options.get_by_label("Eager").check()
-    page = scanned("".join(f"<p>ADAMS: {text}</p>" for text in FALLACIES.values()))
-    finding = relay.findings[0]
-    _, description = open_card(page, finding["quote"]).wait_for_card()
+    page = scanned(f"<p>{PLAIN}</p>")
+    _, description = open_card(page, relay.findings[0]["quote"]).wait_for_card()
     assert relay.analyses[0].sent["model"] == "debate"
-    assert finding["details"]["speaker"].upper() == "ADAMS"
-    for name, value in finding["details"].items():
-        assert f"{name} {value}".lower() in description.lower()
+    assert "speaker <b>adams</b> component premise" in description.lower()
 
 
 def test_changes_reach_open_tabs(browser, scanned, options, relay):

@@ -83,6 +83,8 @@ def test_an_x_thread_is_gathered_while_scrolling_and_sent_only_when_asked(browse
     ask(browser, page)
     box = Overlay(browser, page)
     box.wait_for_text("3 posts gathered")
+    page.keyboard.press("Space")
+    page.wait_for_function("scrollY > 600")
     x.scroll_over(page, 0, len(rows))
     ask(browser, page)
     box.wait_for_text("14 posts gathered")
@@ -143,7 +145,7 @@ def test_a_threads_address_is_sent_and_its_report_lasts_until_deleted(
         "null",
         True,
     ]
-    report.get_by_role("link", name="1", exact=True).last.click()
+    report.locator("article [href='#post-1']").click()
     report.locator("#post-1:target").wait_for()
     with page.expect_download() as download:
         page.get_by_role("link", name="Save the report").click()

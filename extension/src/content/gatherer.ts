@@ -13,6 +13,7 @@ export class Gatherer {
   private readonly overlay = new Overlay({
     class: "toast gatherer",
     role: "dialog",
+    tabindex: "-1",
     "aria-label": "Analyse this thread",
   });
   private readonly tally = el("h2");
@@ -36,7 +37,8 @@ export class Gatherer {
     this.overlay.show();
     this.observer.observe(document.body, { childList: true, characterData: true, subtree: true });
     this.read();
-    this.send.focus({ preventScroll: true });
+    // Not the button, since the space bar should scroll the thread rather than send it.
+    this.overlay.box.focus({ preventScroll: true });
   }
 
   get isOpen(): boolean {

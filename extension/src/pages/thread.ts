@@ -111,10 +111,10 @@ function fail(headline: string, note: string): void {
   byId("remedies").hidden = !canRetry;
 }
 
-/** A blob, since in `srcdoc` the report's links to its own posts would lead to this page. */
 function showReport(html: string): void {
-  const url = URL.createObjectURL(new Blob([html], { type: "text/html; charset=utf-8" }));
-  byId<HTMLIFrameElement>("report").src = byId<HTMLAnchorElement>("save").href = url;
+  // Without a base, the report's links to its own posts would lead to this page.
+  byId<HTMLIFrameElement>("report").srcdoc = `<base href="about:srcdoc">${html}`;
+  byId<HTMLAnchorElement>("save").href = URL.createObjectURL(new Blob([html]));
   byId("state").hidden = true;
   byId("report").hidden = byId("save").hidden = false;
 }
