@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import get_args
 
 from fallax.analysis.sentences import plain_form
 from fallax_exporter.data.example import Example, Split
@@ -60,7 +61,8 @@ def _enrichments() -> dict[tuple[str, ...], dict[str, str]]:
         for path in paths("logic_enriched_jeong")
         for text, _, counter, explanation, goal, *_ in json.loads(path.read_bytes())["test"]
     }
-    for row in read_rows("logic", "edu_all.csv"):
-        enrichments = found.setdefault(words_of(row["source_article"]), {})
-        enrichments["structure"] = row["masked_articles"]
+    for split in get_args(Split):
+        for row in read_rows("logic", f"edu_{split}.csv"):
+            enrichments = found.setdefault(words_of(row["source_article"]), {})
+            enrichments["structure"] = row["masked_articles"]
     return found
