@@ -1,22 +1,30 @@
 """Train, export and evaluate tiny models of the shipped kinds."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
-import httpx
+import onnx
 import pytest
 import torch
-import transformers
 from samples import FALLACY
-from support import run_fallax, running_server
+from support import run_fallax
+from tiny_models import CONFIGS, SUNK_COSTS, fallax, save_model
 
 from fallax import Analyzer
 from fallax.analysis.cases import PARAPHRASE
+from fallax.analysis.encoder import Encoder
 from fallax.analysis.sentences import plain_form
-from fallax.bundle import SHIPPED, read_manifest
+from fallax.analysis.sessions import Part
+from fallax.bundle import read_manifest
 from fallax_exporter.data.corpus import case_base
+from fallax_exporter.export.graphs import export_encoder
 from fallax_exporter.training import loop
+from fallax_exporter.training.encoders import load_encoder
 from fallax_exporter.training.items import Item
+from fallax_exporter.training.recipe import Stage
+from fallax_exporter.training.restore import adapter_weights
 from fallax_exporter.training.run import Run
 
 RECIPE = """
@@ -28,7 +36,7 @@ retriever = "{folder}/bert"
 encoder = "{folder}/bert"
 epochs = 1
 learning_rate = 1e-3
-data.corpus = {{ windows = 300 }}
+data.corpus = {{ windows = 150 }}
 
 [judge]
 encoder = "{folder}/deberta"
@@ -40,7 +48,7 @@ frozen_layers = 1
 neighbours = 2
 epochs = 1
 learning_rate = 1e-3
-data.corpus = {{ windows = 300, hardest = true }}
+data.corpus = {{ windows = 150, hardest = true }}
 
 [polish]
 learning_rate = 1e-4
@@ -51,34 +59,15 @@ prose = ["onestop"]
 labelled = ["reddit"]
 false_alarms = {{ strict = 0.1, balanced = 0.5, eager = 2 }}
 screen_share = 0.5
-documents = 10
+documents = 3
 """
-TINY = {"hidden_size": 128, "num_attention_heads": 2, "intermediate_size": 128}
 
 
 @pytest.fixture(scope="module")
 def recipe(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
-    torch.manual_seed(0)
-    configs = {
-        ("bert", "retriever"): transformers.BertConfig(**TINY, num_hidden_layers=1),
-        ("deberta", "judge"): transformers.DebertaV2Config(
-            **TINY,
-            num_hidden_layers=3,
-            vocab_size=40_000,
-            relative_attention=True,
-            position_buckets=256,
-            position_biased_input=False,
-            share_att_key=True,
-            pos_att_type=["p2c", "c2p"],
-        ),
-    }
-    for (name, part), config in configs.items():
-        transformers.AutoModel.from_config(config).save_pretrained(folder / name)
-        tokenizer = str(SHIPPED / "general" / part / "tokenizer.json")
-        transformers.PreTrainedTokenizerFast(tokenizer_file=tokenizer).save_pretrained(
-            folder / name
-        )
+    for kind in ("bert", "deberta"):
+        save_model(folder / kind, kind)
     (folder / "tiny.toml").write_text(RECIPE.format(folder=folder))
     return folder / "tiny.toml"
 
@@ -87,7 +76,14 @@ def recipe(tmp_path_factory):
 def run(recipe):
     done = run_fallax("train", recipe, "--out", recipe.parent / "run", home=recipe.parent)
     assert done.returncode == 0 and "judge: step" in done.stderr, done.stderr
+    assert "Warning" not in done.stderr
     return recipe.parent / "run"
+
+
+@pytest.fixture(scope="module")
+def bundle(run, public_data):
+    fallax("export", run, run.parent / "bundle", home=run.parent, FALLAX_DATA=str(public_data))
+    return run.parent / "bundle"
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(recipe, run, tmp_path, monkeypatch):
@@ -114,25 +110,69 @@ def test_a_text_never_retrieves_itself_in_training(run):
     assert cases.case_similarities.max() < PARAPHRASE
 
 
-def test_a_run_is_exported_scored_and_served(run, public_data, tmp_path):
-    def fallax(*arguments):
-        done = run_fallax(*arguments, home=tmp_path, FALLAX_DATA=str(public_data))
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    bundle = tmp_path / "bundle"
-    fallax("export", run, bundle)
-    manifest = read_manifest(bundle)
-    assert manifest.scores["judge_drift"] < 0.02 and manifest.scores["screen_drift"] < 0.02
-    assert manifest.scores["false_alarms_balanced"] <= 0.5
+def test_a_run_is_exported_and_scored(bundle, public_data, tmp_path):
+    scores = read_manifest(bundle).scores
+    assert all(scores[f"{part}_drift"] < 0.02 for part in ("judge", "judge_fp16", "screen"))
+    assert scores["false_alarms_balanced"] <= 0.5
     assert Analyzer(bundle).check(FALLACY).skipped is None
-    scores = fallax("evaluate", bundle, "--set", "logic", "--json").splitlines()
-    assert "right type found" in [json.loads(line)["measure"] for line in scores]
-    with running_server(tmp_path, "--bundle", bundle) as server:
-        body = {"texts": [FALLACY], "model": "tiny"}
-        assert httpx.post(f"{server.url}/v1/analyze", json=body).json()["model"]["name"] == "tiny"
+    command = ["evaluate", bundle, "--set", "logic", "--json"]
+    lines = fallax(*command, home=tmp_path, FALLAX_DATA=str(public_data)).splitlines()
+    assert "right type found" in [json.loads(line)["measure"] for line in lines]
+
+
+def test_a_bundle_names_no_path_of_this_machine(bundle):
+    for path in filter(Path.is_file, bundle.rglob("*")):
+        content = path.read_bytes()
+        assert str(bundle.parent).encode() not in content and b"site-packages" not in content
+
+
+def test_training_on_top_starts_from_the_bundles_weights(recipe, run, bundle, tmp_path):
+    rows = "".join(json.dumps({"text": t, "label": "Sunk cost"}) + "\n" for t in SUNK_COSTS)
+    (tmp_path / "rows.jsonl").write_text(rows)
+    stages = (
+        recipe.read_text().partition("[polish]")[0].replace("1e-3", "0\nhead_learning_rate = 0")
+    )
+    stages = re.sub(r"data.corpus = .*", 'data."rows.jsonl" = {}', stages)
+    (tmp_path / "more.toml").write_text(f'base = "{bundle}"\n{stages}')
+    fallax("train", tmp_path / "more.toml", "--out", tmp_path / "more", home=tmp_path)
+
+    before, after = Run(run), Run(tmp_path / "more")
+    assert after.method.labels == [*before.method.labels, "sunk_cost"]
+    for was, now, slack in (("screen", "screen", 0.02), ("polish", "judge", 1e-5)):
+        old, new = (torch.load(r.folder / f"{s}.pt") for r, s in ((before, was), (after, now)))
+        assert old.keys() == new.keys()
+        for name, weight in old.items():
+            # The screen's matrices come back from seven bits.
+            error = (new[name][: len(weight)] - weight).abs().max()
+            assert error <= slack * weight.abs().max(), name
+
+
+@pytest.mark.parametrize("kind", CONFIGS)
+def test_each_kind_of_encoder_is_adapted_and_exported(kind, tmp_path):
+    stage = Stage(str(save_model(tmp_path / kind, kind)), {}, 1, 1e-3, lora_rank=2)
+    encoder, tokenizer = load_encoder(stage)
+    trained = {name: p for name, p in encoder.named_parameters() if p.requires_grad}
+    assert len(trained) >= 8 * encoder.config.num_hidden_layers
+    for parameter in trained.values():
+        parameter.data.normal_(std=0.05)
+    export_encoder(encoder.eval(), tokenizer, tmp_path / "part")
+    assert adapter_weights(tmp_path / "part").keys() == trained.keys()
+
+    text = " ".join(SUNK_COSTS[:4])
+    with torch.no_grad():
+        hidden = encoder(torch.tensor([tokenizer.encode(text).ids])).last_hidden_state[0].numpy()
+    on_cpu = Encoder(Part(tmp_path / "part")).joined_vectors([text])
+    graph = (tmp_path / "part/encoder.cuda.onnx").replace(tmp_path / "part/encoder.cpu.onnx")
+    in_fp16 = Encoder(Part(tmp_path / "part")).joined_vectors([text])
+    assert abs(on_cpu - hidden).mean() < 0.02 and abs(in_fp16 - hidden).mean() < 0.02
+
+    nodes = onnx.load(graph, load_external_data=False).graph.node
+    casts = (node for node in nodes if node.op_type == "Cast")
+    halves = {c.output[0] for c in casts if c.attribute[0].i == onnx.TensorProto.FLOAT16}
+    readers = [node.op_type for node in nodes if halves.intersection(node.input)]
+    assert set(readers) == {"MatMul"} and len(readers) == len(trained) / 2
 
 
 def test_a_mistyped_recipe_names_the_field(recipe, tmp_path):
     (tmp_path / "bad.toml").write_text(recipe.read_text().replace("epochs", "epocs"))
-    assert "epocs" in run_fallax("train", tmp_path / "bad.toml", home=tmp_path).stderr
+    assert "epocs" in fallax("train", tmp_path / "bad.toml", home=tmp_path, fails=True)

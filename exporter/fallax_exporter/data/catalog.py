@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-from fallax.errors import InputError
-from fallax_exporter.data import corpus, debates, labelled, logic, prose, rumours
+from fallax.bundle import DataCredit
+from fallax.errors import InputError, SetupError
+from fallax_exporter.data import clean, corpus, debates, labelled, logic, prose, rumours, sources
 from fallax_exporter.data.example import Example, Split, Task
 from fallax_exporter.data.overlap import HeldOutText
 
@@ -21,6 +23,9 @@ DATA_SETS = {
     "corpus": DataSet(corpus.corpus, None),
     "corrections": DataSet(corpus.corrections, None),
     "behaviour": DataSet(corpus.behaviour, None),
+    "clean": DataSet(clean.clean, None),
+    "ordinary": DataSet(clean.ordinary, None),
+    "install_checks": DataSet(clean.install_checks, None),
     "cocolofa": DataSet(labelled.cocolofa, "cocolofa"),
     "cocolofa_sample": DataSet(labelled.cocolofa_sample, "cocolofa_amelia_sample"),
     "reddit": DataSet(labelled.reddit, "reddit_fallacies"),
@@ -56,10 +61,36 @@ def load(name: str, split: Split) -> list[Example]:
     return [example for example in DATA_SETS[name].load(split) if example.text.strip()]
 
 
-def held_out_text(task: Task, training_sets: Iterable[str]) -> HeldOutText:
+def is_public(name: str) -> bool:
+    return name in DATA_SETS and DATA_SETS[name].source is not None
+
+
+def development(
+    names: Iterable[str], most: int | None, read: Callable[[str, Split], list[Example]] = load
+) -> list[Example]:
+    """`most` limits each public set, since those are large. The others are needed whole."""
+    return [e for name in names for e in read(name, "dev")[: most if is_public(name) else None]]
+
+
+def is_present(name: str) -> bool:
+    try:
+        return bool(load(name, "dev"))
+    except SetupError:
+        return False
+
+
+def credit(name: str) -> DataCredit:
+    if source := DATA_SETS[name].source:
+        return DataCredit(name, sources.SOURCES[source].credit, sources.SOURCES[source].licence)
+    return DataCredit(name, "Fallax; model-written and model-labelled", "MIT")
+
+
+def held_out_text(
+    task: Task, training_sets: Iterable[str], more: Iterable[str] = ()
+) -> HeldOutText:
     """The development and test splits of all a task's sets, even those not trained on."""
     # A recipe that uses the corpus alone must work with no public data on the machine.
-    public = any(DATA_SETS[name].source for name in training_sets if name in DATA_SETS)
-    splits: tuple[Split, ...] = ("dev", "test") if public else ()
+    splits: tuple[Split, ...] = ("dev", "test") if any(map(is_public, training_sets)) else ()
     names = (name for name, data_set in DATA_SETS.items() if data_set.task == task)
-    return HeldOutText(e.text for name in names for split in splits for e in load(name, split))
+    texts = (e.text for name in names for split in splits for e in load(name, split))
+    return HeldOutText(chain(texts, more))

@@ -46,7 +46,19 @@ def score_prose(reader: Reader, name: str, split: Split) -> Scores:
 
 
 def score_labelled(reader: Reader, name: str, split: Split) -> Scores:
-    examples = catalog.load(name, split)
+    return _score_examples(reader, catalog.load(name, split))
+
+
+def score_own(reader: Reader, examples: Sequence[Example]) -> Scores:
+    yield from _score_examples(reader, examples)
+    gold = [next(iter(example.labels), None) for example in examples]
+    said = [verdict and verdict.fallacy for verdict in reader.verdicts(examples)]
+    for label in sorted(set(filter(None, gold))):
+        rows = [(a == label, b == label) for a, b in zip(gold, said, strict=True)]
+        yield f"  {label} F1 ({gold.count(label)})", bootstrap(rows, f1)
+
+
+def _score_examples(reader: Reader, examples: Sequence[Example]) -> Scores:
     pairs = list(zip(examples, reader.verdicts(examples), strict=True))
     fallacious = [(example, verdict) for example, verdict in pairs if example.labels]
     flagged = [(example, verdict) for example, verdict in pairs if verdict]
@@ -64,7 +76,7 @@ def score_labelled(reader: Reader, name: str, split: Split) -> Scores:
         rights = [(v.confidence, v.fallacy in e.labels) for e, v in flagged]
         yield "type precision", bootstrap([right for _, right in rights])
         yield "calibration error", bootstrap(rights, calibration_error)
-        labels = reader.analyzer.model.manifest.labels
+        labels = [*reader.analyzer.model.manifest.labels, *(e.labels[0] for e, _ in fallacious)]
         named = [
             (labels.index(e.labels[0]), labels.index(v.fallacy) if v else 0) for e, v in fallacious
         ]
@@ -74,8 +86,9 @@ def score_labelled(reader: Reader, name: str, split: Split) -> Scores:
 def score_forced_choice(reader: Reader, name: str, split: Split) -> Scores:
     """As papers report it: the judge is told that there is a fallacy, and of which types."""
     model = reader.analyzer.model
-    examples = [example for example in catalog.load(name, split) if example.labels]
-    gold = [model.manifest.labels.index(example.labels[0]) for example in examples]
+    labels = model.manifest.labels
+    examples = [e for e in catalog.load(name, split) if e.labels and e.labels[0] in labels]
+    gold = [labels.index(example.labels[0]) for example in examples]
     choices = sorted(set(gold))
     chosen = []
     for example in examples:

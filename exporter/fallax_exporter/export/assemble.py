@@ -2,64 +2,57 @@
 
 import random
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from msgspec.structs import replace
 
 from fallax import bundle
-from fallax.bundle import AnyManifest, BaseManifest, DataCredit, Manifest, Thresholds
-from fallax.errors import InputError
-from fallax.schema import SENSITIVITIES
-from fallax_exporter.data.catalog import DATA_SETS
-from fallax_exporter.data.sources import SOURCES
+from fallax.analysis.analyzer import Analyzer
+from fallax.bundle import BaseManifest, Manifest
+from fallax_exporter.data import catalog
+from fallax_exporter.evaluation.outcomes import read_examples
 from fallax_exporter.export.agreement import check_agreement
-from fallax_exporter.export.calibrate import LOWEST_THRESHOLD
+from fallax_exporter.export.draft import UNCALIBRATED, Announce, document, drafting, seal
 from fallax_exporter.export.graphs import export_encoder, export_head
+from fallax_exporter.methods.base import Method
 from fallax_exporter.threads.export import add_veracity
+from fallax_exporter.training.items import Item
 from fallax_exporter.training.run import Run
 
 _AGREEMENT_WINDOWS = 100
+_FEWEST_WINDOWS = 30
 
 
 def export_bundle(
-    run: Run, target: Path, announce: Callable[[str], None], share_weights: bool = False
+    run: Run, target: Path, announce: Announce, share_weights: bool = False
 ) -> BaseManifest:
-    recipe = run.recipe
-    with _drafting(target) as folder:
+    recipe, method = run.recipe, run.method
+    with drafting(target) as folder:
         common = _export_networks(run, folder, announce)
         announce("Setting thresholds on development data")
+        readings = None
         if recipe.task == "thread":
-            _seal(folder, add_veracity(recipe, folder, **common))
+            seal(folder, add_veracity(recipe, folder, **common))
         else:
             shutil.copytree(run.retrieval, folder, dirs_exist_ok=True)
-            _seal(folder, _uncalibrated_manifest(run, common))
-            run.method.calibrate(folder)
+            seal(folder, _uncalibrated_manifest(run, common))
+            readings = method.calibrate(folder)
+            readings = readings or read_examples(Analyzer(folder), [], method.development())
+        settings = recipe.calibration
+        sets = [*settings.labelled, *settings.prose] if settings else recipe.data_sets
+        document(folder, readings, sets, announce)
         if share_weights:
             _share_weights(folder)
     return bundle.read_any_manifest(target)
 
 
-@contextmanager
-def _drafting(target: Path) -> Iterator[Path]:
-    """`target` appears whole or not at all."""
-    if target.exists():
-        raise InputError(f"{target} already exists. Remove it, or choose another folder.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        (folder := Path(scratch) / "bundle").mkdir()
-        yield folder
-        folder.rename(target)
-
-
-def _export_networks(run: Run, folder: Path, announce: Callable[[str], None]) -> dict[str, Any]:
+def _export_networks(run: Run, folder: Path, announce: Announce) -> dict[str, Any]:
     """Return the fields that every manifest has."""
     recipe, method = run.recipe, run.method
-    items = [item for example in method.development() for item in method.items(example)]
-    items = random.Random(0).sample(items, min(len(items), _AGREEMENT_WINDOWS))
+    items = _agreement_items(method)
     parts = {"screen": "screen"} if recipe.screen else {}
     parts["stance" if recipe.task == "thread" else "judge"] = list(recipe.stages)[-1]
     scores: dict[str, float] = {}
@@ -68,17 +61,29 @@ def _export_networks(run: Run, folder: Path, announce: Callable[[str], None]) ->
         trained = run.trained(stage)
         export_encoder(trained.network.encoder, trained.tokenizer, folder / name)
         export_head(trained.network.head, folder / name / "head.onnx")
-        scores |= check_agreement(trained, folder / name, items, len(method.labels))
+        batcher = trained.batcher
+        fitting = list(filter(batcher.fits, items))
+        with torch.inference_mode():
+            expected = [batcher.logits(trained.network, [item]).numpy() for item in fitting]
+        exported = partial(batcher.exported_logits, items=fitting)
+        scores |= check_agreement(folder / name, expected, exported, len(method.labels))
     if recipe.licence:
         (folder / "LICENSE").write_text(recipe.licence.strip() + "\n", "utf-8")
     return {
         "name": recipe.name,
         "licence": recipe.licence.strip().partition("\n")[0] if recipe.licence else None,
         "encoders": {name: recipe.stages[stage].encoder for name, stage in parts.items()},
-        "data": [_credit(name) for name in recipe.data_sets],
+        "data": method.credits(),
         "scores": scores,
         "checksums": {},
     }
+
+
+def _agreement_items(method: Method) -> list[Item]:
+    items = [item for example in method.development() for item in method.items(example)]
+    items = random.Random(0).sample(items, min(len(items), _AGREEMENT_WINDOWS))
+    prose = catalog.load("ordinary", "dev")[: max(_FEWEST_WINDOWS - len(items), 0)]
+    return items + [item for example in prose for item in method.items(example)]
 
 
 def _uncalibrated_manifest(run: Run, common: dict[str, Any]) -> Manifest:
@@ -92,14 +97,8 @@ def _uncalibrated_manifest(run: Run, common: dict[str, Any]) -> Manifest:
         neighbours=recipe.judge.neighbours,
         max_tokens=recipe.judge.max_tokens,
         speech_context=recipe.speech.context if recipe.task == "debate" else None,
-        thresholds=Thresholds(0, dict.fromkeys(SENSITIVITIES, LOWEST_THRESHOLD)),
+        thresholds=UNCALIBRATED,
     )
-
-
-def _seal(folder: Path, manifest: AnyManifest) -> None:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    checksums = {path.relative_to(folder).as_posix(): bundle.checksum(path) for path in files}
-    bundle.write_manifest(folder, replace(manifest, checksums=checksums))
 
 
 def _share_weights(folder: Path) -> None:
@@ -110,9 +109,3 @@ def _share_weights(folder: Path) -> None:
     for name in shared:
         (folder / name).unlink()
     bundle.write_manifest(folder, replace(manifest, shared=shared))
-
-
-def _credit(name: str) -> DataCredit:
-    if source := DATA_SETS[name].source:
-        return DataCredit(name, SOURCES[source].credit, SOURCES[source].licence)
-    return DataCredit(name, "Fallax; model-written and model-labelled", "MIT")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import onnx
 import torch
+from onnx import helper, numpy_helper
 from optimum.exporters.onnx import export
 from optimum.exporters.onnx.model_configs import TextEncoderOnnxConfig
 from optimum.utils import NormalizedTextConfig
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from fallax.analysis.cases import REPRESENTATIONS, CaseInputs
+from fallax.analysis.tokens import Floats
 from fallax_exporter.export.quantize import quantize
 from fallax_exporter.export.weights import save_sharded
 from fallax_exporter.training.network import Head, JoinedHead
@@ -32,13 +34,34 @@ class _UnpaddedEncoder(TextEncoderOnnxConfig):  # type: ignore[misc]
 
 
 def export_encoder(model: PreTrainedModel, tokenizer: Tokenizer, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    config = _UnpaddedEncoder(model.config, task="feature-extraction")
+    _save(_trace(model, "feature-extraction"), tokenizer, folder)
+
+
+def export_sequence_classifier(
+    model: PreTrainedModel, tokenizer: Tokenizer, order: Floats, offsets: Floats, folder: Path
+) -> None:
+    """The graph gives the model's own logits times `order`, plus `offsets`."""
+    traced = _trace(model, "text-classification")
+    graph, constants = traced.graph, {"class_order": order, "class_offsets": offsets}
+    graph.initializer.extend(numpy_helper.from_array(v, name) for name, v in constants.items())
+    graph.node.append(helper.make_node("Gemm", [graph.output.pop().name, *constants], ["ordered"]))
+    shape = ["batch_size", len(offsets)]
+    graph.output.append(helper.make_tensor_value_info("ordered", onnx.TensorProto.FLOAT, shape))
+    _save(traced, tokenizer, folder)
+
+
+def _trace(model: PreTrainedModel, task: str) -> onnx.ModelProto:
+    config = _UnpaddedEncoder(model.config, task=task)
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         traced = Path(scratch) / "encoder.onnx"
         export(model, config, traced, _OPSET, disable_dynamic_axes_fix=True)
-        graphs = quantize(onnx.load(traced))
+        return onnx.load(traced)
+
+
+def _save(traced: onnx.ModelProto, tokenizer: Tokenizer, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    graphs = quantize(traced)
     save_sharded({f"encoder.{device}.onnx": g for device, g in graphs._asdict().items()}, folder)
 
 

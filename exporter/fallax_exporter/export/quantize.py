@@ -5,6 +5,7 @@ column. A few huge values use both up, and the encoder's output is lost. Here ea
 own scale, and the few weight rows that hold huge values stay in full precision.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +22,11 @@ _OUTLIER_RATIO = 4
 _MOST_OUTLIER_ROWS = 16
 # Anything thinner is a LoRA matrix, and stays apart from the frozen weights that it adapts.
 _THINNEST = 128
+_WORD_TABLE = re.compile(r"(?:word|tok)_embeddings")
 
 
 class Graphs(NamedTuple):
-    """Two graphs over the same weights. CUDA has no kernel for the CPU's integer product."""
+    """Two graphs over the same weights. CUDA lacks the CPU's integer product, and uses fp16."""
 
     cpu: onnx.ModelProto
     cuda: onnx.ModelProto
@@ -55,7 +57,7 @@ class _Rewriter:
                 self._nodes.append(node)
             elif node.op_type == "MatMul" and weights[1] and min(weights[1].dims) >= _THINNEST:
                 self._finish(node, self._product(node, weights[1]))
-            elif node.op_type == "Gather" and weights[0] and "word_embeddings" in weights[0].name:
+            elif node.op_type == "Gather" and weights[0] and _WORD_TABLE.search(weights[0].name):
                 self._finish(node, self._lookup(node.input[1], weights[0]))
             else:
                 self._nodes.append(node)
@@ -78,22 +80,30 @@ class _Rewriter:
         outliers, weight[rows] = weight[rows], 0
         codes, scales = self._store(layer, weight, _WEIGHT_LEVELS, axis=0)
         # A product of constants, such as DeBERTa's position keys, is folded at load if it is float.
-        if self._integer and inputs in self._varying:
+        if inputs in self._varying:
             last_axis = self._constant("last_axis", np.array([-1]))
             peak = self._op("ReduceMax", self._op("Abs", inputs), last_axis)
             peak = self._op("Max", peak, self._constant("least_peak", np.array(1e-6, np.float32)))
-            scaled = self._op("Div", inputs, peak)
-            product = self._op(
-                "DynamicQuantizeMatMul", scaled, codes, scales, domain="com.microsoft"
-            )
+            product = self._narrow_product(self._op("Div", inputs, peak), codes, scales)
             product = self._op("Mul", product, peak)
         else:
-            product = self._op("MatMul", inputs, self._op("Mul", self._to_float(codes), scales))
+            product = self._op("MatMul", inputs, self._expanded(codes, scales))
         if not len(rows):
             return product
         selected = self._op("Gather", inputs, self._constant(f"{layer}/rows", rows), axis=-1)
         exact = self._op("MatMul", selected, self._constant(f"{layer}/outliers", outliers))
         return self._op("Add", product, exact)
+
+    def _narrow_product(self, scaled: str, codes: str, scales: str) -> str:
+        """No input is above 1 in size, so the product cannot overflow fp16."""
+        if self._integer:
+            return self._op("DynamicQuantizeMatMul", scaled, codes, scales, domain="com.microsoft")
+        factors = (scaled, self._expanded(codes, scales))
+        halves = (self._op("Cast", factor, to=onnx.TensorProto.FLOAT16) for factor in factors)
+        return self._to_float(self._op("MatMul", *halves))
+
+    def _expanded(self, codes: str, scales: str) -> str:
+        return self._op("Mul", self._to_float(codes), scales)
 
     def _lookup(self, ids: str, table: onnx.TensorProto) -> str:
         layer = self._layers.setdefault(table.name, "words")

@@ -7,16 +7,22 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from fallax.bundle import JudgeForm
+from fallax.analysis.cases import encode_cases
+from fallax.analysis.encoder import Encoder
+from fallax.analysis.sessions import Part
+from fallax.bundle import DataCredit, JudgeForm, write_cases
 from fallax.errors import InputError
 from fallax.schema import NO_FALLACY, Case, FallacyType
 from fallax_exporter.data import catalog
 from fallax_exporter.data.corpus import case_base
 from fallax_exporter.data.example import Example, Split, taxonomy
 from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.evaluation.outcomes import Readings
 from fallax_exporter.export.calibrate import calibrate
+from fallax_exporter.export.graphs import export_encoder
 from fallax_exporter.training.augment import augment
 from fallax_exporter.training.batches import Batcher, CaseLookup
+from fallax_exporter.training.encoders import load_pretrained
 from fallax_exporter.training.items import Item, to_items
 from fallax_exporter.training.network import Head, JoinedHead
 from fallax_exporter.training.recipe import Recipe, Stage
@@ -61,6 +67,13 @@ class Method:
         items = (item for example in self.examples(name, "train") for item in self.items(example))
         return usable_items(items, self.held_out)
 
+    def notes(self) -> list[str]:
+        """What the admin should know about the data before training starts."""
+        return []
+
+    def check(self, batcher: Batcher) -> None:
+        """Refuse data that the batcher would leave out, where that matters."""
+
     def vary(
         self, drawn: list[Item], pools: dict[str, list[Item]], rng: random.Random
     ) -> list[Item]:
@@ -79,6 +92,14 @@ class Method:
             case for case in case_base(self.recipe.task) if not self.held_out.overlaps(case.text)
         ]
 
+    def write_retrieval(self, folder: Path) -> None:
+        export_encoder(*load_pretrained(self.recipe.retriever), folder / "retriever")
+        cases = self.cases()
+        write_cases(folder, cases, encode_cases(Encoder(Part(folder / "retriever")), cases))
+
+    def credits(self) -> list[DataCredit]:
+        return [catalog.credit(name) for name in self.recipe.data_sets]
+
     def head(self, width: int, cases: CaseLookup | None) -> Head | JoinedHead:
         outputs = len(self.labels) + sum(map(len, self.details.values()))
         return Head(width, outputs, cases.width if cases else None)
@@ -91,13 +112,16 @@ class Method:
         settings = self.recipe.calibration
         return self._development(settings.labelled if settings else self.recipe.data_sets)
 
-    def calibrate(self, folder: Path) -> None:
-        """Set the thresholds of the bundle in `folder`."""
+    def must_pass_screen(self) -> list[Example]:
+        return []
+
+    def calibrate(self, folder: Path) -> Readings | None:
+        """Set the thresholds of the bundle in `folder`. Readings returned are not made again."""
         if not (settings := self.recipe.calibration):
             raise InputError("The recipe needs a [calibration] section to be exported.")
-        prose = [example.text for example in self._development(settings.prose)]
-        calibrate(folder, settings, prose, self.development())
+        prose = self._development(settings.prose)
+        return calibrate(folder, settings, prose, self.development(), self.must_pass_screen())
 
     def _development(self, names: list[str]) -> list[Example]:
         most = self.recipe.calibration.documents if self.recipe.calibration else None
-        return [example for name in names for example in self.examples(name, "dev")[:most]]
+        return catalog.development(names, most, self.examples)

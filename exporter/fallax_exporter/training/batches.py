@@ -57,6 +57,9 @@ class Batcher:
     def length(self, item: Item) -> int:
         return len(self._tokenize(item).ids)
 
+    def fits(self, item: Item) -> bool:
+        return self.length(item) <= self._stage.max_tokens
+
     def batches(self, items: Sequence[Item], rng: random.Random) -> Iterator[list[Item]]:
         """Group items of like length, since padding costs as much as text."""
         lengths = [(self.length(item), rng.random(), item) for item in items]

@@ -2,28 +2,76 @@
 
 import json
 import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-import peft
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from torch import nn
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import (
+    MODEL_FOR_MASKED_LM_MAPPING,
+    AutoConfig,
+    AutoModel,
+    AutoTokenizer,
+    PretrainedConfig,
+    PreTrainedModel,
+)
 
+from fallax.analysis.sessions import MAX_TOKENS
 from fallax.errors import InputError
 from fallax_exporter.training.recipe import Stage
+
+# It asks for a release of transformers that optimum does not support yet.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    import peft
 
 _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 
 
-def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
+@contextmanager
+def loading(name: str) -> Iterator[None]:
     try:
-        model = AutoModel.from_pretrained(name, attn_implementation="eager")
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InputError(f"Could not load the encoder {name}: {error}") from error
+        yield
+    except (OSError, ValueError, TypeError, ImportError, SafetensorError) as error:
+        raise InputError(f"Could not load the model {name}: {error}") from error
+
+
+def read_config(name: str) -> PretrainedConfig:
+    with loading(name):
+        config: PretrainedConfig = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if config.is_encoder_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
+        raise InputError(
+            f"{name} is a {config.model_type} model, and Fallax needs a text encoder such as "
+            "BERT, DistilBERT, RoBERTa, MPNet, DeBERTa or ModernBERT."
+        )
+    return config
+
+
+def longest_input(config: PretrainedConfig) -> int:
+    # RoBERTa and MPNet count positions from two.
+    return min(MAX_TOKENS, int(getattr(config, "max_position_embeddings", MAX_TOKENS)) - 2)
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    with loading(name):
+        loaded = AutoTokenizer.from_pretrained(name, trust_remote_code=False)  # type: ignore[no-untyped-call]
+    if not loaded.is_fast:
+        raise InputError(f"{name} has no tokenizer.json, and none can be made for it.")
+    tokenizer = loaded.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    return model.requires_grad_(False), tokenizer
+    return tokenizer
+
+
+def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
+    config = read_config(name)
+    with loading(name):
+        model = AutoModel.from_pretrained(
+            name, config=config, attn_implementation="eager", trust_remote_code=False
+        )
+    return model.requires_grad_(False), load_tokenizer(name)
 
 
 def load_encoder(stage: Stage) -> tuple[PreTrainedModel, Tokenizer]:
@@ -54,6 +102,8 @@ def _unfreeze(model: PreTrainedModel, stage: Stage) -> None:
         for name, module in model.named_modules()
         if (layer := _LAYER_NUMBER.search(f".{name}")) and int(layer[1]) >= stage.frozen_layers
     }
+    if not trained and not stage.frozen_layers:
+        raise InputError(f"{stage.encoder} has no numbered layers to train. Try another encoder.")
     if rank := stage.lora_rank:
         linear = [name for name, module in trained.items() if isinstance(module, nn.Linear)]
         config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=linear)

@@ -1,7 +1,7 @@
 """A recipe: the TOML file that says what to train, on what."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -67,7 +67,17 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     screen_share: float = 1.0
     """The share of development prose that the screen passes to the judge."""
     documents: Positive | None = None
-    """Read at most this many documents of each set."""
+    """Read at most this many documents of each public set."""
+    lowest: dict[Sensitivity, float] = {}
+    """Thresholds go no lower, since a little prose cannot show that low ones are safe."""
+
+
+class Rows(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """For data that is a CSV or JSON Lines file, named by its path from the recipe's folder."""
+
+    encoding: str | None = None
+    show: bool = False
+    """Put the fallacious training rows in the bundle as cases, which readers see."""
 
 
 class Speech(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -123,6 +133,9 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Without one, the judge reads everything."""
     calibration: Calibration | None = None
     polish: Polish | None = None
+    base: str | None = None
+    """Start from the trained weights and the labels of this bundle, which has the same stages."""
+    rows: Rows = Rows()
     speech: Speech = Speech()
     cases: Cases = Cases()
     veracity: Veracity = Veracity()
@@ -155,6 +168,22 @@ def find_recipe(name: str) -> Path:
             return path
     shipped = ", ".join(sorted(path.stem for path in RECIPES.glob("*.toml")))
     raise InputError(f"{name} is neither a file nor a shipped recipe ({shipped}).")
+
+
+def write_recipe(path: Path, recipe: Recipe) -> None:
+    path.write_bytes(msgspec.toml.encode(_changed_fields(recipe)))
+
+
+def _changed_fields(value: Any) -> Any:
+    """Plain data, less every field that has its default. TOML has no null."""
+    if isinstance(value, msgspec.Struct):
+        value = {
+            field.name: getattr(value, field.name)
+            for field in msgspec.structs.fields(value)
+            if getattr(value, field.name)
+            != (field.default_factory() if callable(field.default_factory) else field.default)
+        }
+    return {k: _changed_fields(v) for k, v in value.items()} if isinstance(value, dict) else value
 
 
 def read_recipe(path: Path) -> Recipe:

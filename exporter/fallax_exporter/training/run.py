@@ -12,26 +12,28 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from fallax.analysis.cases import CaseIndex, encode_cases
+from fallax.analysis.cases import CaseIndex
 from fallax.analysis.encoder import Encoder
 from fallax.analysis.sessions import Part
-from fallax.bundle import find_bundle, read_cases, write_cases
+from fallax.bundle import find_bundle, read_cases
 from fallax.errors import InputError, SetupError
 from fallax_exporter.data.example import Task
-from fallax_exporter.export.graphs import export_encoder
+from fallax_exporter.data.own import OwnData, is_table
 from fallax_exporter.methods.base import Method
 from fallax_exporter.methods.debate import DebateMethod
 from fallax_exporter.methods.logic import LogicMethod
+from fallax_exporter.methods.own import OwnMethod, read_files
 from fallax_exporter.methods.stance import StanceMethod
 from fallax_exporter.training.batches import Batcher, CaseLookup
-from fallax_exporter.training.encoders import load_encoder, load_pretrained
+from fallax_exporter.training.encoders import load_encoder
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.loop import Progress, fit, trained_weights
 from fallax_exporter.training.network import Network
 from fallax_exporter.training.recipe import read_recipe
-from fallax_exporter.training.restore import adapter_weights
+from fallax_exporter.training.restore import adapter_weights, restore
 from fallax_exporter.training.sampling import epochs
 
+_ROWS = "rows.json"
 _AFTER_TRAINING = ("polish", "calibration", "veracity", "licence")
 _METHODS: dict[Task, type[Method]] = {
     "fallacies": Method,
@@ -54,22 +56,37 @@ class Run:
         self.folder = folder
         self.recipe = read_recipe(folder / "recipe.toml")
         self.method = _METHODS[self.recipe.task](self.recipe)
+        if (rows := folder / _ROWS).exists():
+            data = msgspec.json.decode(rows.read_bytes(), type=OwnData)
+            self.method = OwnMethod(self.recipe, data)
 
     @classmethod
     def start(cls, recipe: Path, folder: Path) -> "Run":
         """Begin a run in `folder`, or pick up the one that is there."""
         wanted, copy = read_recipe(recipe), folder / "recipe.toml"
-        if copy.exists():
+        rows, kept = None, folder / _ROWS
+        if wanted.base or any(map(is_table, wanted.data_sets)):
+            # The run keeps its own copy, so that a later edit cannot move rows between the splits.
+            rows = msgspec.json.encode(read_files(wanted, recipe.parent))
+        if kept.exists() and not any(p.suffix in (".pt", ".checkpoint") for p in folder.iterdir()):
+            # Nothing was learnt yet, as when a row was refused, so the file is free to change.
+            shutil.rmtree(folder / "retrieval", ignore_errors=True)
+            kept.unlink()
+        elif copy.exists():
             begun = read_recipe(copy)
             same = msgspec.structs.replace(
                 begun, **{name: getattr(wanted, name) for name in _AFTER_TRAINING}
             )
             if same != wanted:
-                raise InputError(f"{folder} holds a run of another recipe. Choose a new folder.")
+                raise InputError(f"{folder} holds a run of another recipe. Choose a new --out.")
+            if rows and rows != kept.read_bytes():
+                raise InputError(f"{folder} holds a run on other rows. Choose a new --out.")
             if begun.polish != wanted.polish:
                 for stale in folder.glob("polish.*"):
                     stale.unlink()
         folder.mkdir(parents=True, exist_ok=True)
+        if rows:
+            kept.write_bytes(rows)
         copy.write_bytes(recipe.read_bytes())
         return cls(folder)
 
@@ -101,9 +118,7 @@ class Run:
         if not folder.exists():
             draft = folder.with_suffix(".partial")
             shutil.rmtree(draft, ignore_errors=True)
-            export_encoder(*load_pretrained(self.recipe.retriever), draft / "retriever")
-            cases = self.method.cases()
-            write_cases(draft, cases, encode_cases(Encoder(Part(draft / "retriever")), cases))
+            self.method.write_retrieval(draft)
             draft.rename(folder)
         return folder
 
@@ -124,11 +139,14 @@ class Run:
             weights = adapter_weights(find_bundle(stage.adapter_from) / "judge")
             encoder.load_state_dict(encoder.state_dict() | weights)
         network = Network(encoder, self.method.head(encoder.config.hidden_size, lookup))
+        if self.recipe.base:
+            restore(network, find_bundle(self.recipe.base) / name.replace("polish", "judge"))
         return Model(network, tokenizer, self.method.batcher(tokenizer, stage, lookup))
 
     def _train_stage(self, name: str, device: str, progress: Progress) -> None:
         stage = self.recipe.stages[name]
         network, _, batcher = self.trained("judge") if name == "polish" else self._untrained(name)
+        self.method.check(batcher)
         rng = random.Random(self.recipe.seed)
         batches = []
         pools = {data_set: self.method.pool(data_set) for data_set in stage.data}
