@@ -22,6 +22,9 @@ from fallax.threads.summary import summarise
 from fallax.threads.tree import CLAIM, Thread, is_deleted
 from fallax.threads.wording import text_vectors
 
+# More than any model reads of it. Whole, a long claim would be read again for every reply.
+_PARENT_READ = 2_000
+
 
 class ThreadAnalyzer:
     """Reads threads with one bundle. Create it once; threads may share it."""
@@ -47,12 +50,15 @@ class ThreadAnalyzer:
         sensitivity: Sensitivity = "balanced",
         progress: Callable[[int], None] | None = None,
     ) -> ThreadResult:
-        """`scheme` shapes the graph that is shown. Veracity always uses the bundle's own."""
+        """`scheme` shapes the graph that is shown. Veracity always uses the bundle's own.
+
+        `progress` is told how many more characters have been read. Each is read twice.
+        """
         own = parse_scheme(self.manifest.scheme)
         shown = own if scheme is None else parse_scheme(scheme)
         texts = ["" if is_deleted(post) else post.text for post in thread.posts]
-        contexts = [None, *(texts[parent] for parent in thread.parents[1:])]
-        results = fallacies.analyze(texts, contexts, sensitivity)
+        contexts = [None, *(texts[parent][-_PARENT_READ:] for parent in thread.parents[1:])]
+        results = fallacies.analyze(texts, contexts, sensitivity, progress)
         logits = self.stances.logits(thread, progress)
         stances = choose_stances(logits, self.manifest.stance_offsets)
         notes = list(thread.notes)

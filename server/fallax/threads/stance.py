@@ -30,10 +30,10 @@ class StanceModel:
 
         rows = []
         with ThreadPoolExecutor(usable_cores()) as pool:
-            for row in pool.map(read, range(len(inputs))):
+            for post, row in zip(thread.posts, pool.map(read, range(len(inputs))), strict=True):
                 rows.append(row)
                 if progress:
-                    progress(1)
+                    progress(len(post.text))
         return np.array(rows, np.float32)
 
 
