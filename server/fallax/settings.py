@@ -14,6 +14,7 @@ from msgspec import Meta
 from fallax.errors import SetupError
 
 Device = Annotated[str, Meta(pattern="^(auto|cpu|cuda)$", description="auto, cpu or cuda")]
+LogStyle = Annotated[str, Meta(pattern="^(quiet|text|json)$", description="quiet, text or json")]
 Count = Annotated[int, Meta(ge=1, le=10**9, description="a whole number from 1 to 1,000,000,000")]
 WebUrl = Annotated[str, Meta(pattern=r"^https?://\S+$", description="an http:// or https:// URL")]
 DatabaseUrl = Annotated[
@@ -38,10 +39,22 @@ def _default_home() -> Path:
 class Settings:
     home: Path = field(default_factory=_default_home)
     device: Device = "auto"
+    log: LogStyle = "quiet"
+    """All but `quiet` write a line for each request."""
     database_url: DatabaseUrl | None = field(default=None, repr=False)
     """PostgreSQL, to share state between machines. Unset, it is SQLite in `home`."""
     broker_url: BrokerUrl | None = field(default=None, repr=False)
     """Redis. Unset, it is SQLite in `home`."""
+    rate_requests_per_minute: Count = 3_000
+    """This and the other rates hold for each key. Clients with no key have none."""
+    rate_threads_per_hour: Count = 300
+    rate_reports_per_hour: Count = 120
+    rate_counterarguments_per_hour: Count = 120
+    queue_requests: Count = 256
+    queue_characters: Count = 8_000_000
+    connection_limit: Count = 800
+    connection_timeout_seconds: Count = 30
+    """How long a client may keep the server waiting."""
     job_keep_seconds: Count = 86_400
     """How long a finished job is kept."""
     job_lease_seconds: Count = 20

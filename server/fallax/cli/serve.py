@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from fallax.web import app
+from fallax.web import server
 
 
 @click.command()
@@ -21,4 +21,4 @@ def serve(
     host: str, port: int, require_key: bool, bundles: tuple[Path, ...], no_worker: bool
 ) -> None:
     """Run the server and its try-it page."""
-    app.serve(host, port, require_key, bundles, not no_worker, ready=click.echo)
+    server.serve(host, port, require_key, bundles, not no_worker, ready=click.echo)

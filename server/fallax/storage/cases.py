@@ -25,7 +25,7 @@ from fallax.errors import InputError, TooLargeError
 from fallax.schema import Case
 from fallax.storage.changes import changing
 from fallax.storage.reports import remove_report
-from fallax.storage.tables import UserText, metadata
+from fallax.storage.tables import UserText, metadata, padding
 
 cases = Table(
     "cases",
@@ -33,6 +33,7 @@ cases = Table(
     Column("id", Integer, primary_key=True),
     Column("model", String(100), nullable=False),
     Column("digest", String(64), nullable=False),
+    padding(),
     *(Column(name, UserText, nullable=False) for name in Case.__struct_fields__),
     Column("shown", Boolean, nullable=False),
     UniqueConstraint("model", "digest"),

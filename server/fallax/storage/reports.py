@@ -13,6 +13,8 @@ from fallax.storage.tables import reports
 
 MAX_REPORTS = 10_000
 
+_ALL = select(*(reports.c[name] for name in Report.__struct_fields__))
+
 
 class ReportStore:
     def __init__(self, engine: Engine) -> None:
@@ -28,10 +30,10 @@ class ReportStore:
             )
 
     def all(self) -> list[Report]:
-        return self._read(select(reports).order_by(reports.c.id))
+        return self._read(_ALL.order_by(reports.c.id))
 
     def get(self, report_id: int) -> Report:
-        if found := self._read(select(reports).filter_by(id=report_id)):
+        if found := self._read(_ALL.filter_by(id=report_id)):
             return found[0]
         raise _missing(report_id)
 

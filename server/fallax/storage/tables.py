@@ -45,6 +45,14 @@ class UtcTime(TypeDecorator[datetime]):
         return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
 
 
+def padding() -> Column[bytes]:
+    """On SQLite, a page of zeros that goes before a row's text.
+
+    SQLite leaves stray copies of a row's first page, but erases the others when it is deleted.
+    """
+    return Column("padding", LargeBinary)
+
+
 metadata = MetaData()
 
 keys = Table(
@@ -58,10 +66,20 @@ keys = Table(
     Column("revoked", UtcTime),
 )
 
+rates = Table(
+    "rates",
+    metadata,
+    Column("key_id", Integer, primary_key=True),
+    Column("kind", String(20), primary_key=True),
+    # Seconds since 1970 at which the key will have its whole allowance again.
+    Column("paid_until", Double, nullable=False),
+)
+
 reports = Table(
     "reports",
     metadata,
     Column("id", Integer, primary_key=True),
+    padding(),
     Column("quote", UserText, nullable=False),
     Column("fallacy", String(100), nullable=False),
     Column("model", String(100), nullable=False),

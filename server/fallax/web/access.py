@@ -6,13 +6,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from anyio import to_thread
+from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.exceptions import NotAuthorizedException, PermissionDeniedException
 from litestar.handlers import BaseRouteHandler
 
 from fallax.storage.keys import Key
+from fallax.storage.rates import Kind
 
 Connection = ASGIConnection[Any, Any, Any, Any]
+AnyRequest = Request[Any, Any, Any]
 
 EXTENSION_ORIGIN = r"(?:chrome|moz|safari-web)-extension://[\w-]+"
 
@@ -47,17 +50,17 @@ def _names_loopback(host: str) -> bool:
 async def require_reader(connection: Connection, _: BaseRouteHandler) -> None:
     # A key is checked even where none is needed, so that a client learns that its key is wrong.
     if connection.app.state.needs_key or "authorization" in connection.headers:
-        await _authenticate(connection)
+        await to_thread.run_sync(_authenticate, connection)
 
 
 async def require_admin(connection: Connection, _: BaseRouteHandler) -> None:
-    if (await _authenticate(connection)).role != "admin":
+    if (await to_thread.run_sync(_authenticate, connection)).role != "admin":
         raise PermissionDeniedException("This needs an admin key.")
 
 
-async def _authenticate(connection: Connection) -> Key:
+def _authenticate(connection: Connection) -> Key:
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
-    key: Key | None = await to_thread.run_sync(connection.app.state.key_store.find, secret.strip())
+    key: Key | None = connection.app.state.key_store.find(secret.strip())
     if scheme.lower() != "bearer" or key is None:
         raise NotAuthorizedException(
             "The key is wrong or revoked."
@@ -66,7 +69,13 @@ async def _authenticate(connection: Connection) -> Key:
             headers={"WWW-Authenticate": "Bearer"},
         )
     connection.state.key_id = key.id
+    spend(connection, "requests")
     return key
+
+
+def spend(connection: Connection, kind: Kind) -> None:
+    """Count one use against the key's rate limit. It may wait for the database."""
+    connection.app.state.rate_limits.spend(key_id(connection), kind)
 
 
 def key_id(connection: Connection) -> int | None:

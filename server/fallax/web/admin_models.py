@@ -11,9 +11,8 @@ from fallax.admin_schema import ActivationRequest, Installation, ModelVersion
 from fallax.registry import models
 from fallax.registry.disk import require_room
 from fallax.registry.intake import MAX_BUNDLE_BYTES
+from fallax.web.bodies import TO_DISK
 from fallax.web.problems import documented
-
-_UNAVAILABLE = "The disk is full, or the database is away."
 
 
 @get("/models", summary="List every version", sync_to_thread=True, responses=documented())
@@ -25,10 +24,9 @@ def list_versions(state: State) -> list[ModelVersion]:
     "/models",
     summary="Install a bundle",
     request_max_body_size=MAX_BUNDLE_BYTES,
+    opt=TO_DISK,
     responses=documented(
-        invalid="Corrupt, incompatible or clearly worse.",
-        too_large="Past a limit.",
-        unavailable=_UNAVAILABLE,
+        invalid="Corrupt, incompatible or clearly worse.", too_large="Past a limit."
     ),
 )
 async def install_model(
@@ -53,7 +51,7 @@ async def _receive(request: Request[Any, Any, State], path: Path) -> None:
     summary="Put a version into service",
     status_code=200,
     sync_to_thread=True,
-    responses=documented(invalid="No such version, or clearly worse.", unavailable=_UNAVAILABLE),
+    responses=documented(invalid="No such version, or clearly worse."),
 )
 def activate_model(name: str, state: State, data: ActivationRequest | None = None) -> ModelVersion:
     """This process serves it before the answer comes. Others follow once they have loaded it."""
@@ -68,7 +66,7 @@ def activate_model(name: str, state: State, data: ActivationRequest | None = Non
     summary="Undo the last activation",
     status_code=200,
     sync_to_thread=True,
-    responses=documented(invalid="Nothing to undo.", unavailable=_UNAVAILABLE),
+    responses=documented(invalid="Nothing to undo."),
 )
 def roll_back_model(name: str, state: State) -> ModelVersion | None:
     """Answers with what is then in service under that name, if anything."""

@@ -1,12 +1,10 @@
-"""Assemble and run the server."""
+"""Assemble the app."""
 
-import socket
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-import uvicorn
 from litestar import Litestar
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
@@ -24,10 +22,13 @@ from fallax.schema import MAX_CHARACTERS
 from fallax.settings import Settings
 from fallax.storage.database import open_database
 from fallax.storage.keys import KeyStore
+from fallax.storage.rates import RateLimits
 from fallax.storage.reports import ReportStore
-from fallax.web import counterarguments, jobs, pages, routes
-from fallax.web.access import EXTENSION_ORIGIN, is_loopback, refuse_other_sites
+from fallax.web import counterarguments, jobs, monitoring, pages, routes
+from fallax.web.access import EXTENSION_ORIGIN, refuse_other_sites
+from fallax.web.bodies import BoundedRequest, body_room, counting_bodies
 from fallax.web.problems import problem_response
+from fallax.web.queue import InferenceQueue
 
 # Texts and contexts at their limits, with every character escaped as a surrogate pair.
 _MAX_BODY_BYTES = 2 * 12 * MAX_CHARACTERS + 2**16
@@ -53,6 +54,8 @@ def create_app(
     registry.warm_up()
     job_store = JobStore(engine, settings)
     dispatcher = Dispatcher(job_store, settings)
+    queue, bodies = InferenceQueue(settings), body_room()
+    monitor = monitoring.Monitor(queue, bodies, job_store)
 
     @asynccontextmanager
     async def running_jobs(_: Litestar) -> AsyncIterator[None]:
@@ -66,10 +69,15 @@ def create_app(
         "jobs": job_store,
         "dispatcher": dispatcher,
         "reports": ReportStore(engine),
+        "rate_limits": RateLimits(engine, settings),
+        "queue": queue,
+        "bodies": bodies,
+        "monitor": monitor,
     }
-    return Litestar(
+    app = Litestar(
         [
             routes.health,
+            monitoring.metrics,
             routes.reader_routes,
             routes.admin_routes,
             jobs.router,
@@ -88,6 +96,7 @@ def create_app(
             expose_headers=["Retry-After"],
         ),
         exception_handlers={Exception: problem_response},
+        request_class=BoundedRequest,
         request_max_body_size=_MAX_BODY_BYTES,
         response_headers=_HEADERS,
         # Litestar would log exceptions with their messages.
@@ -104,24 +113,5 @@ def create_app(
         lifespan=[running_jobs],
         on_shutdown=[engine.dispose],
     )
-
-
-def serve(
-    host: str,
-    port: int,
-    require_key: bool,
-    bundles: Sequence[Path],
-    with_worker: bool,
-    ready: Callable[[str], None],
-) -> None:
-    app = create_app(Settings.load(), require_key or not is_loopback(host), bundles, with_worker)
-    family, address = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise SetupError(f"Could not listen on {address}:{port}: {error.strerror}") from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    device = app.state.registry.device
-    ready(f"Fallax is ready at http://{address}:{listener.getsockname()[1]} (on {device})")
-    config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False)
-    uvicorn.Server(config).run([listener])
+    app.asgi_handler = monitor.watching(counting_bodies(app.asgi_handler, bodies))
+    return app

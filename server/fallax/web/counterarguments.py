@@ -2,17 +2,17 @@
 
 import asyncio
 
+from anyio import to_thread
 from litestar import Router, get, post
 from litestar.datastructures import State
-from litestar.exceptions import NotFoundException, TooManyRequestsException
-from litestar.openapi import ResponseSpec
+from litestar.exceptions import NotFoundException
 
 from fallax.enrichment.endpoint import Endpoint
 from fallax.enrichment.prompts import enrichment_prompt
-from fallax.errors import InputError
+from fallax.errors import BusyError, InputError
 from fallax.schema import Counterargument, CounterargumentRequest, CounterargumentService
-from fallax.web.access import require_reader
-from fallax.web.problems import MEDIA_TYPE, Problem, documented
+from fallax.web.access import AnyRequest, require_reader, spend
+from fallax.web.problems import documented
 
 # Chrome stops an extension's worker whose request has had no response for 30 seconds.
 TIMEOUT_SECONDS = 25
@@ -31,13 +31,15 @@ async def counterargument_service(state: State) -> CounterargumentService:
 @post(
     summary="Have a counterargument written",
     status_code=200,
-    responses={
-        **documented(invalid="Empty or malformed.", missing="No language model is set up."),
-        429: ResponseSpec(Problem, False, "Too many at once. See Retry-After.", MEDIA_TYPE),
-        503: ResponseSpec(Problem, False, "The language model failed.", MEDIA_TYPE),
-    },
+    responses=documented(
+        invalid="Empty or malformed.",
+        missing="No language model is set up.",
+        unavailable="The language model failed.",
+    ),
 )
-async def write_counterargument(data: CounterargumentRequest, state: State) -> Counterargument:
+async def write_counterargument(
+    data: CounterargumentRequest, request: AnyRequest, state: State
+) -> Counterargument:
     """The quote is sent to the admin's language model. Fallax keeps neither it nor the answer."""
     if not state.settings.llm_url:
         raise NotFoundException(
@@ -47,12 +49,12 @@ async def write_counterargument(data: CounterargumentRequest, state: State) -> C
     if not data.quote.strip():
         raise InputError("The quote is blank.")
     if _calls.locked():
-        raise TooManyRequestsException(
-            "The language model is busy with other readers. Try again in a few seconds.",
-            headers={"Retry-After": "5"},
+        raise BusyError(
+            "The language model is busy with other readers. Try again in a few seconds.", 5
         )
     endpoint, prompt = Endpoint(state.settings), enrichment_prompt("counterargument", data.quote)
     async with _calls, endpoint.client() as client:
+        await to_thread.run_sync(spend, request, "counterarguments")
         return Counterargument(await endpoint.ask(client, prompt, TIMEOUT_SECONDS))
 
 

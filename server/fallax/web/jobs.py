@@ -1,9 +1,12 @@
 """The routes of threads and their jobs."""
 
-from typing import Any
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
 from uuid import UUID
 
-from litestar import MediaType, Request, Router, delete, get, post
+from anyio import to_thread
+from litestar import MediaType, Router, delete, get, post
 from litestar.datastructures import State
 from litestar.exceptions import HTTPException, NotFoundException
 
@@ -21,10 +24,10 @@ from fallax.thread_schema import (
 from fallax.threads.fetching import check_url
 from fallax.threads.schemes import parse_scheme
 from fallax.threads.tree import build_thread
-from fallax.web.access import key_id, require_reader
+from fallax.web.access import AnyRequest, key_id, require_reader, spend
 from fallax.web.problems import documented
 
-AnyRequest = Request[Any, Any, Any]
+R = TypeVar("R")
 
 # Every character escaped as a surrogate pair, and room for each post's ids and author.
 _MAX_BODY_BYTES = 12 * MAX_THREAD_CHARACTERS + 1024 * MAX_POSTS
@@ -35,6 +38,9 @@ _NO_SCRIPT = {
 _NO_JOB = "There is no such job. It has expired, was deleted, or belongs to another key."
 _NOT_DONE = documented(missing=_NO_JOB, conflict="The job has no result.")
 
+# A large result takes hundreds of megabytes to decode and draw.
+_reading = asyncio.Semaphore(2)
+
 
 @post(
     "/threads",
@@ -42,7 +48,7 @@ _NOT_DONE = documented(missing=_NO_JOB, conflict="The job has no result.")
     status_code=202,
     sync_to_thread=True,
     request_max_body_size=_MAX_BODY_BYTES,
-    responses=documented(invalid="Malformed.", too_large="Past a limit.", busy="Too many jobs."),
+    responses=documented(invalid="Malformed.", too_large="Past a limit."),
 )
 def submit_thread(data: ThreadRequest, request: AnyRequest, state: State) -> JobReceipt:
     """Up to 10,000 posts and 2,000,000 characters. The text is kept until the job expires."""
@@ -57,6 +63,7 @@ def submit_thread(data: ThreadRequest, request: AnyRequest, state: State) -> Job
     # Only the worker needs the model, so it is not loaded here.
     if data.model not in (models := [model.name for model in state.registry.served()]):
         raise no_such_model(models)
+    spend(request, "threads")
     job_id = state.jobs.add(data, key_id(request))
     state.dispatcher.announce(job_id)
     return JobReceipt(job_id)
@@ -65,36 +72,33 @@ def submit_thread(data: ThreadRequest, request: AnyRequest, state: State) -> Job
 @get(
     "/jobs/{job_id:uuid}",
     summary="Read a job, and its result when it is done",
-    sync_to_thread=True,
     responses=documented(missing=_NO_JOB),
 )
-def read_job(job_id: UUID, request: AnyRequest) -> Job:
+async def read_job(job_id: UUID, request: AnyRequest) -> Job:
     """Only the key that submitted a job can see it."""
-    return _find(job_id, request)
+    return await _in_turn(request, lambda: _find(job_id, request))
 
 
 @get(
     "/jobs/{job_id:uuid}/picture",
     summary="Draw a thread's graph",
     media_type="image/svg+xml",
-    sync_to_thread=True,
     response_headers=_NO_SCRIPT,
     responses=_NOT_DONE,
 )
-def read_picture(job_id: UUID, request: AnyRequest) -> str:
-    return render_picture(_result(job_id, request))
+async def read_picture(job_id: UUID, request: AnyRequest) -> str:
+    return await _in_turn(request, lambda: render_picture(_result(job_id, request)))
 
 
 @get(
     "/jobs/{job_id:uuid}/report",
     summary="Get a thread's report, as one HTML file",
     media_type=MediaType.HTML,
-    sync_to_thread=True,
     response_headers=_NO_SCRIPT,
     responses=_NOT_DONE,
 )
-def read_report(job_id: UUID, request: AnyRequest) -> str:
-    return render_report(_result(job_id, request))
+async def read_report(job_id: UUID, request: AnyRequest) -> str:
+    return await _in_turn(request, lambda: render_report(_result(job_id, request)))
 
 
 @delete(
@@ -106,6 +110,13 @@ def read_report(job_id: UUID, request: AnyRequest) -> str:
 def remove_job(job_id: UUID, request: AnyRequest, state: State) -> None:
     if not state.jobs.remove(str(job_id), key_id(request)):
         raise NotFoundException(_NO_JOB)
+
+
+async def _in_turn(request: AnyRequest, read: Callable[[], R]) -> R:
+    async with _reading:
+        # A client that leaves its answers unread gets no more.
+        request.app.state.bodies.check(key_id(request))
+        return await to_thread.run_sync(read)
 
 
 def _find(job_id: UUID, request: AnyRequest) -> Job:
