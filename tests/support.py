@@ -13,7 +13,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import httpx
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parent.parent
 FALLAX = str(Path(sys.executable).with_name("fallax"))
@@ -42,6 +44,17 @@ def wait_for(condition, seconds=120):
     return value
 
 
+def bearer(key):
+    return {"Authorization": f"Bearer {key}"}
+
+
+def assert_problem(response, status, detail=""):
+    assert response.status_code == response.json()["status"] == status
+    assert response.headers["content-type"] == "application/problem+json"
+    assert detail in response.json()["detail"]
+    assert status != 429 or int(response.headers["retry-after"]) > 0
+
+
 def run_fallax(*arguments, home, stdin=None, **environment):
     return subprocess.run(
         [FALLAX, *map(str, arguments)],
@@ -63,6 +76,19 @@ class Server:
     def create_key(self, role="reader"):
         command = ["keys", "create", "test", "--role", role]
         return run_fallax(*command, home=self.home, **self.environment).stdout.strip()
+
+    def client(self, key=None):
+        return httpx.Client(base_url=self.url, headers=key and bearer(key), timeout=120)
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels. The server must need no key."""
+        text = httpx.get(f"{self.url}/metrics", timeout=120).text
+        return sum(
+            sample.value
+            for family in text_string_to_metric_families(text)
+            for sample in family.samples
+            if sample.name == name and labels.items() <= sample.labels.items()
+        )
 
 
 @contextmanager

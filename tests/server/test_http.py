@@ -4,7 +4,7 @@ import socket
 import httpx
 import pytest
 from samples import FALLACY, GERMAN, PLAIN
-from support import require_program, run_fallax, running_server
+from support import assert_problem, bearer, require_program, run_fallax, running_server
 
 EXTENSION = "chrome-extension://abcdefghijklmnopabcdefghijklmnop"
 
@@ -12,16 +12,6 @@ EXTENSION = "chrome-extension://abcdefghijklmnopabcdefghijklmnop"
 def analyze(server, headers=None, **body):
     body = {"texts": [FALLACY], **body}
     return httpx.post(f"{server.url}/v1/analyze", json=body, headers=headers, timeout=60)
-
-
-def bearer(key):
-    return {"Authorization": f"Bearer {key}"}
-
-
-def assert_problem(response, status, detail=""):
-    assert response.status_code == response.json()["status"] == status
-    assert response.headers["content-type"] == "application/problem+json"
-    assert detail in response.json()["detail"]
 
 
 def test_analysis_follows_the_contract(server):
@@ -33,15 +23,15 @@ def test_analysis_follows_the_contract(server):
     assert text[finding["start"] : finding["end"]] == finding["quote"] == FALLACY
     assert set(finding) == {
         *("start", "end", "quote", "fallacy", "name"),
-        *("confidence", "explanation", "question", "cases"),
+        *("confidence", "explanation", "question", "cases", "details"),
     }
     assert (plain["findings"], plain["skipped"], german["skipped"]) == ([], None, "not_english")
 
 
 def test_clients_can_learn_the_labels_and_the_api(server):
     assert httpx.get(f"{server.url}/health").json()["service"] == "fallax"
-    [model] = httpx.get(f"{server.url}/v1/models").json()
-    assert len(model["fallacies"]) == 19
+    models = {model["name"]: model for model in httpx.get(f"{server.url}/v1/models").json()}
+    assert len(models["general"]["fallacies"]) == 19
     assert "/v1/analyze" in httpx.get(f"{server.url}/schema/openapi.json").json()["paths"]
 
 
@@ -54,7 +44,7 @@ def test_clients_can_learn_the_labels_and_the_api(server):
         ({"texts": [1]}, 400, "texts"),
         ({"contexts": []}, 400, "0 contexts"),
         ({"sensitivity": "loud"}, 400, "sensitivity"),
-        ({"model": "../general"}, 400, "It has: general"),
+        ({"model": "../general"}, 400, "There are: general"),
         ({"texts": ["a"] * 257}, 413, "256"),
         ({"texts": ["a" * 500_001] * 2}, 413, "1,000,000"),
         ({"contexts": ["a" * 1_000_001]}, 413, "contexts"),
@@ -71,6 +61,15 @@ def test_bad_requests_say_what_is_wrong(server, body, status, detail):
 )
 def test_malformed_bodies_are_refused(server, content):
     assert_problem(httpx.post(f"{server.url}/v1/analyze", content=content), 400)
+
+
+def test_a_body_past_a_limit_is_refused_before_it_is_decoded(server):
+    with server.client() as client:
+        assert_problem(client.post("/v1/analyze", content=b" " * 25_000_000), 413, "24,065,536")
+        for value in (b"{},", b'"ab",'):
+            content = b'{"texts": [' + value * 600_000 + b'""]}'
+            assert_problem(client.post("/v1/analyze", content=content), 413, "500,000 values")
+    assert analyze(server, contexts=['\\",[{' * 200_000]).status_code == 200
 
 
 def test_an_unknown_route_is_a_problem_document(server):
@@ -110,29 +109,6 @@ def test_a_busy_port_is_explained(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         refused = run_fallax("serve", "--port", taken.getsockname()[1], home=tmp_path)
     assert refused.returncode == 1 and "Could not listen" in refused.stderr
-
-
-def test_a_key_works_until_it_is_revoked_and_is_never_stored(keyed_server):
-    home, key = keyed_server.home, keyed_server.create_key()
-    assert_problem(analyze(keyed_server), 401, "Send a key")
-    assert_problem(analyze(keyed_server, bearer(key[:-1])), 401, "wrong")
-    assert analyze(keyed_server, bearer(key)).status_code == 200
-    listing = run_fallax("keys", "list", home=home).stdout
-    assert key not in listing and key.encode() not in (home / "fallax.db").read_bytes()
-    run_fallax("keys", "revoke", listing.splitlines()[-1].split()[0], home=home)
-    assert_problem(analyze(keyed_server, bearer(key)), 401, "revoked")
-
-
-def test_every_api_route_needs_its_key(server, keyed_server):
-    reader = bearer(server.create_key())
-    for path, methods in httpx.get(f"{server.url}/schema/openapi.json").json()["paths"].items():
-        for method in methods:
-            route = path.replace("{report_id}", "1")
-            status = httpx.request(method, keyed_server.url + route).status_code
-            assert status == (200 if path == "/health" else 401)
-            if "/admin/" in path:
-                assert_problem(httpx.request(method, server.url + route), 401)
-                assert_problem(httpx.request(method, server.url + route, headers=reader), 403)
 
 
 def test_a_report_is_kept_until_the_admin_deletes_it(server):

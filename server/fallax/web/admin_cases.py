@@ -1,10 +1,12 @@
 """The admin's routes for cases and readers' reports."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from anyio import to_thread
 from litestar import Request, Response, delete, get, post
 from litestar.datastructures import State
+from litestar.openapi.spec import OpenAPIMediaType, OpenAPIResponse, Operation
 from litestar.params import Parameter
 
 from fallax.admin_schema import AcceptRequest, CaseReceipt, CaseRequest, ListedCase
@@ -19,6 +21,19 @@ RowId = Annotated[int, Parameter(ge=1, le=2**31 - 1)]
 _MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl"}
 _NO_MODEL = documented(invalid="No such model.")
 _BAD_CASE = documented(invalid="Malformed, or an unknown label.", too_large="Past a limit.")
+_NO_ID = "The id is not a number."
+
+
+@dataclass
+class _Export(Operation):
+    """Litestar would document only one type of answer."""
+
+    def __post_init__(self) -> None:
+        content = dict.fromkeys(_MEDIA_TYPES.values(), OpenAPIMediaType())
+        self.responses = {
+            **(self.responses or {}),
+            "200": OpenAPIResponse("A table.", None, content),
+        }
 
 
 @get("/cases", summary="List the admin's cases", sync_to_thread=True, responses=_NO_MODEL)
@@ -50,7 +65,13 @@ async def import_cases(
     return await to_thread.run_sync(add, await request.body())
 
 
-@get("/cases/export", summary="Export the cases", sync_to_thread=True, responses=_NO_MODEL)
+@get(
+    "/cases/export",
+    summary="Export the cases",
+    sync_to_thread=True,
+    operation_class=_Export,
+    responses=_NO_MODEL,
+)
 def export_cases(
     state: State, model: str = "general", format: TableFormat = "csv"
 ) -> Response[str]:
@@ -62,7 +83,7 @@ def export_cases(
     "/cases/{case_id:int}",
     summary="Delete a case",
     sync_to_thread=True,
-    responses=documented(invalid="No such case."),
+    responses=documented(invalid="No such case.", missing=_NO_ID),
 )
 def remove_case(case_id: RowId, state: State) -> None:
     state.registry.catalog.cases.remove([case_id])
@@ -79,6 +100,7 @@ def list_reports(state: State) -> list[Report]:
     "/reports/export",
     summary="Export the reports as training data",
     sync_to_thread=True,
+    operation_class=_Export,
     responses=documented(invalid="No such format."),
 )
 def export_reports(
@@ -92,7 +114,7 @@ def export_reports(
     "/reports/{report_id:int}/accept",
     summary="Turn a report into a case",
     sync_to_thread=True,
-    responses=documented(invalid="No such report, or an unknown label."),
+    responses=documented(invalid="No such report, or an unknown label.", missing=_NO_ID),
 )
 def accept_report(report_id: RowId, state: State, data: AcceptRequest | None = None) -> CaseReceipt:
     wanted = data or AcceptRequest()
@@ -105,7 +127,7 @@ def accept_report(report_id: RowId, state: State, data: AcceptRequest | None = N
     "/reports/{report_id:int}",
     summary="Delete a report",
     sync_to_thread=True,
-    responses=documented(invalid="No such report."),
+    responses=documented(invalid="No such report.", missing=_NO_ID),
 )
 def remove_report(report_id: RowId, state: State) -> None:
     state.reports.remove(report_id)

@@ -14,6 +14,8 @@ from fallax.registry.intake import MAX_BUNDLE_BYTES
 from fallax.web.bodies import TO_DISK
 from fallax.web.problems import documented
 
+_NO_NAME = "The name is blank or holds a slash."
+
 
 @get("/models", summary="List every version", sync_to_thread=True, responses=documented())
 def list_versions(state: State) -> list[ModelVersion]:
@@ -51,7 +53,7 @@ async def _receive(request: Request[Any, Any, State], path: Path) -> None:
     summary="Put a version into service",
     status_code=200,
     sync_to_thread=True,
-    responses=documented(invalid="No such version, or clearly worse."),
+    responses=documented(invalid="No such version, or clearly worse.", missing=_NO_NAME),
 )
 def activate_model(name: str, state: State, data: ActivationRequest | None = None) -> ModelVersion:
     """This process serves it before the answer comes. Others follow once they have loaded it."""
@@ -66,7 +68,7 @@ def activate_model(name: str, state: State, data: ActivationRequest | None = Non
     summary="Undo the last activation",
     status_code=200,
     sync_to_thread=True,
-    responses=documented(invalid="Nothing to undo."),
+    responses=documented(invalid="Nothing to undo.", missing=_NO_NAME),
 )
 def roll_back_model(name: str, state: State) -> ModelVersion | None:
     """Answers with what is then in service under that name, if anything."""
@@ -79,7 +81,7 @@ def roll_back_model(name: str, state: State) -> ModelVersion | None:
     "/models/{name:str}/versions/{version:str}",
     summary="Delete a version",
     sync_to_thread=True,
-    responses=documented(invalid="No such version, or it is in service."),
+    responses=documented(invalid="No such version, or it is in service.", missing=_NO_NAME),
 )
 def remove_model(name: str, version: str, state: State) -> None:
     models.remove(state.registry.catalog, name, version)

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from litestar import Litestar
+from litestar import Litestar, Response
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
@@ -25,7 +25,7 @@ from fallax.storage.keys import KeyStore
 from fallax.storage.rates import RateLimits
 from fallax.storage.reports import ReportStore
 from fallax.web import counterarguments, jobs, monitoring, pages, routes
-from fallax.web.access import EXTENSION_ORIGIN, refuse_other_sites
+from fallax.web.access import EXTENSION_ORIGIN, AnyRequest, refuse_other_sites
 from fallax.web.bodies import BoundedRequest, body_room, counting_bodies
 from fallax.web.problems import problem_response
 from fallax.web.queue import InferenceQueue
@@ -37,6 +37,14 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+async def _answer_options(request: AnyRequest) -> Response[None] | None:
+    """Litestar's own answer lists only the first handler of a path."""
+    if request.method != "OPTIONS":
+        return None
+    [route] = (r for r in request.app.routes if r.path_format == request.scope["path_template"])
+    return Response(None, status_code=204, headers={"Allow": ", ".join(sorted(route.methods))})
 
 
 def create_app(
@@ -88,6 +96,7 @@ def create_app(
         ],
         state=State({**state, "needs_key": needs_key}),
         guards=[refuse_other_sites],
+        before_request=_answer_options,
         cors_config=CORSConfig(
             allow_origins=[],
             allow_origin_regex=EXTENSION_ORIGIN,
