@@ -19,7 +19,7 @@ from fallax_exporter.data.naming import public_name
 from fallax_exporter.evaluation.outcomes import Readings
 from fallax_exporter.export.calibrate import LOWEST_THRESHOLD
 from fallax_exporter.export.figures import measure
-from fallax_exporter.export.papers import CARD, REPORT, model_card, report
+from fallax_exporter.export.writeup import CARD, REPORT, model_card, report
 
 Announce = Callable[[str], None]
 

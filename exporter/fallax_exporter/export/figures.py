@@ -73,6 +73,7 @@ class Comparison(NamedTuple):
     theirs: Totals
     recalls: dict[str, tuple[Share, Share]]
     """Of each type: ours, then theirs."""
+    new_labels: list[str]
     words_per_second: float
 
 
@@ -98,6 +99,9 @@ class Figures(NamedTuple):
                 f"False alarms in {words:,} words: {both.ours.false_alarms}; "
                 f"{both.name}: {both.theirs.false_alarms}"
             )
+        for label in both.new_labels:
+            if (score := self.types.get(label)) and score.recall.whole:
+                yield f"{score.name} (new): found {score.recall}; findings right: {score.precision}"
         if missed := [t.name for t in self.types.values() if t.recall.whole and not t.recall.part]:
             yield f"Never found in development data: {', '.join(missed)}"
 
@@ -173,6 +177,7 @@ def _compare(manifest: Manifest, readings: Readings, rival: Analyzer) -> Compari
             for label, score in our_types.items()
             if score.recall.whole and label in their_types
         },
+        [label for label in manifest.labels if label not in their_manifest.labels],
         theirs.words_per_second,
     )
 

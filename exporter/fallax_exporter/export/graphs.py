@@ -45,7 +45,7 @@ def export_sequence_classifier(
     graph, constants = traced.graph, {"class_order": order, "class_offsets": offsets}
     graph.initializer.extend(numpy_helper.from_array(v, name) for name, v in constants.items())
     graph.node.append(helper.make_node("Gemm", [graph.output.pop().name, *constants], ["ordered"]))
-    shape = ["batch_size", len(offsets)]
+    shape = ("batch_size", len(offsets))
     graph.output.append(helper.make_tensor_value_info("ordered", onnx.TensorProto.FLOAT, shape))
     _save(traced, tokenizer, folder)
 

@@ -105,7 +105,7 @@ class Network(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         # Dropout in the encoder costs a fifth of a CPU's time, and a few epochs do not need it.
-        super().train(mode).encoder.eval()
+        super().train(mode).encoder.train(False)
         return self
 
     def forward(self, inputs: Sequence[NDArray[np.int64]]) -> Tensor:

@@ -68,12 +68,17 @@ class _Graph:
                 yield f"{layer}{last}.weight", self._array(node.input[1]).T
 
     def expand(self, name: str) -> np.ndarray | None:
-        """A quantised matrix, as the bundle computes with it."""
+        """A matrix that rounds to the stored one.
+
+        Weights that began exactly on their codes would lose small updates to the next rounding.
+        """
         wanted = QUANTISED + name.removesuffix("weight") + "MatMul.codes"
         for codes in self._constants:
             if codes.replace("/", ".") == wanted.replace("/", "."):
                 layer = codes.removesuffix("codes")
-                weight: np.ndarray = self._array(codes) * self._array(f"{layer}scales")
+                steps = self._array(codes)
+                spread = torch.rand(steps.shape).numpy() - 0.5
+                weight: np.ndarray = (steps + spread) * self._array(f"{layer}scales")
                 if f"{layer}rows" in self._constants:
                     weight[self._array(f"{layer}rows")] = self._array(f"{layer}outliers")
                 return weight.T

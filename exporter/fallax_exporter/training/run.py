@@ -156,7 +156,10 @@ class Run:
             batches += rng.sample(epoch, len(epoch))
         torch.manual_seed(self.recipe.seed)
         checkpoint = self.folder / f"{name}.checkpoint"
-        rates = {network.encoder: stage.learning_rate, network.head: stage.head_learning_rate}
+        rates: dict[torch.nn.Module, float] = {
+            network.encoder: stage.learning_rate,
+            network.head: stage.head_learning_rate,
+        }
         loss = partial(batcher.loss, network)
         fit(network.to(device), rates, batches, loss, checkpoint, progress)
         torch.save(trained_weights(network), draft := self.folder / f"{name}.partial")
