@@ -20,6 +20,7 @@ MANIFEST = "manifest.json"
 GPU_PROBE = SHIPPED / "general/screen/head.onnx"
 """A small graph, opened to learn whether CUDA works."""
 
+JudgeForm = Literal["window", "joined", "sequence"]
 Feature = Literal["acceptance", "graded", "stance"]
 """What the veracity network may read of a post, besides its text."""
 
@@ -82,7 +83,7 @@ class Manifest(BaseManifest, frozen=True, kw_only=True):
     fallacies: list[FallacyType]
     details: dict[str, dict[str, str | None]] = {}
     """What else the judge's outputs name, in order: each value, and any fallacy it belongs to."""
-    judge_form: Literal["window", "joined", "sequence"] = "window"
+    judge_form: JudgeForm = "window"
     neighbours: int
     max_tokens: int = MAX_TOKENS
     speech_context: int | None = None
