@@ -19,6 +19,8 @@ _SUBCOMMANDS = {
     "thread": _Subcommand("fallax.cli.thread:thread", "Read a thread as an argument."),
     "serve": _Subcommand("fallax.cli.serve:serve", "Run the server and its try-it page."),
     "worker": _Subcommand("fallax.cli.worker:worker", "Run thread jobs."),
+    "service": _Subcommand("fallax.cli.service:service", "Start the server at login."),
+    "doctor": _Subcommand("fallax.cli.doctor:doctor", "Look for mistakes in the set-up."),
     "models": _Subcommand("fallax.cli.models:models", "Install, activate and roll back models."),
     "cases": _Subcommand("fallax.cli.cases:cases", "Correct a model with cases of your own."),
     "enrich": _Subcommand("fallax.cli.enrich:enrich", "Have a language model enrich cases."),

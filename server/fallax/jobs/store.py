@@ -98,6 +98,14 @@ class JobStore:
         with self._engine.connect() as connection:
             return list(connection.scalars(query))
 
+    def is_stalled(self, seconds: float) -> bool:
+        """Whether a job has waited this long, while no worker gave a sign of life."""
+        recent, queued = jobs.c.updated > self._now - seconds, jobs.c.status == "queued"
+        counts = select(func.count().filter(queued, ~recent), func.count().filter(~queued, recent))
+        with self._engine.connect() as connection:
+            waiting, attended = connection.execute(counts).one()
+        return bool(waiting and not attended)
+
     def claim(self, job_id: str) -> Attempt | None:
         """None if the job is not waiting for a worker."""
         claim = (

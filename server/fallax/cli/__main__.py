@@ -1,0 +1,3 @@
+from fallax.cli import main
+
+main(prog_name="fallax")

@@ -1,0 +1,1 @@
+"""Run the server at login, under the system's service manager."""
