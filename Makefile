@@ -8,7 +8,7 @@ run: .venv/runtime-installed
 	$(BIN)/fallax serve
 
 test: .venv/dev-installed system-packages
-	if command -v npm >/dev/null; then $(MAKE) extension; fi
+	if scripts/check-node; then $(MAKE) extension; fi
 	$(BIN)/pytest
 
 lint: .venv/dev-installed system-packages extension/node_modules
@@ -42,5 +42,6 @@ $(BIN)/python:
 	touch $@ .venv/runtime-installed
 
 extension/node_modules: extension/package-lock.json
+	@scripts/check-node
 	npm --prefix extension ci
 	touch $@
