@@ -78,13 +78,13 @@ def test_deleted_reports_and_cases_leave_the_file_however_rows_were_moved(tmp_pa
     event.listen(engine, "checkout", lambda sqlite, *_: sqlite.execute("PRAGMA synchronous = OFF"))
     reports, cases = ReportStore(engine), CaseStore(engine)
     removers = {}
-    for number in range(400):
-        passage = f"<{number}>" * chance.randint(5, 200)
+    for number in range(1200):
+        passage = f"<{number}>" * chance.randint(5, 60)
         if number % 2:
             removers[number] = (reports.remove, reports.add(ReportRequest(passage, "straw_man")))
         else:
             removers[number] = (cases.remove, cases.add("general", [CaseRequest(passage, "none")]))
-    for number in chance.sample(list(removers), 340):
+    for number in chance.sample(list(removers), 720):
         remove, row = removers.pop(number)
         remove(row)
     found = re.findall(rb"<(\d+)><\1>", (tmp_path / "fallax.db").read_bytes())
