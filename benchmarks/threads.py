@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import httpx
@@ -20,7 +21,8 @@ from fallax.threads.tree import build_thread
 from fallax_exporter.data.rumours import pheme
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support import running_server  # type: ignore[import-not-found]
+# The tests have no annotations, and this keeps them out of the type check.
+support = import_module("support")
 
 SCHEMES = (
     "deny,rebut,undermine",
@@ -63,7 +65,7 @@ def jobs() -> None:
     print("| Thread job | Seconds | Worker's memory, MB |\n|---|--:|--:|")
     with (
         tempfile.TemporaryDirectory() as home,
-        running_server(Path(home)) as server,
+        support.running_server(Path(home)) as server,
         httpx.Client(base_url=server.url, timeout=60) as client,
     ):
 

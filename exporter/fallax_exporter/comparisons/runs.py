@@ -5,17 +5,18 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import msgspec
 import torch
 from msgspec.structs import replace
 
 from fallax.analysis.tokens import Floats
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.loop import Progress
-from fallax_exporter.training.recipe import Recipe, Stage
+from fallax_exporter.training.recipe import Recipe, Stage, write_recipe
 from fallax_exporter.training.run import Run
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-MiniLM-L3-v2"
+
+_MOST_EPOCHS = 2
 
 Ask = Callable[[Sequence[Item]], Floats]
 
@@ -28,8 +29,8 @@ class Variants:
         small = Stage(
             encoder=encoder,
             data=judge.data,
-            epochs=judge.epochs,
-            learning_rate=2e-4,
+            epochs=min(judge.epochs, _MOST_EPOCHS),
+            learning_rate=2.5e-4,
             batch_tokens=judge.batch_tokens,
             neighbours=judge.neighbours,
         )
@@ -39,7 +40,7 @@ class Variants:
     def start(self, name: str, recipe: Recipe) -> Run:
         folder = self._folder / re.sub(r"\W+", "-", f"{name} {recipe.seed}".lower())
         folder.mkdir(parents=True, exist_ok=True)
-        (wanted := folder / "wanted.toml").write_bytes(msgspec.toml.encode(_without_none(recipe)))
+        write_recipe(wanted := folder / "wanted.toml", recipe)
         return Run.start(wanted, folder)
 
     def finish(self, run: Run) -> Ask:
@@ -48,10 +49,3 @@ class Variants:
         # The retriever has been loaded, and its files are the larger part of a run.
         shutil.rmtree(run.folder / "retrieval", ignore_errors=True)
         return torch.inference_mode()(lambda items: batcher.logits(network, items).numpy())
-
-
-def _without_none(value: object) -> object:
-    """TOML has no null."""
-    if isinstance(fields := msgspec.to_builtins(value), dict):
-        return {name: _without_none(field) for name, field in fields.items() if field is not None}
-    return fields

@@ -90,7 +90,7 @@ class _Experiment:
         with tempfile.TemporaryDirectory() as folder:
             export_encoder(model, tokenizer, Path(folder))
             self.contextual: Embed = cache(Encoder(Part(Path(folder))).embed)
-        words = model.get_input_embeddings().weight.numpy()
+        words = next(model.get_input_embeddings().parameters()).numpy()
         self.static: Embed = cache(lambda text: _unit(words[tokenizer.encode(text).ids].mean(0)))
         training = [(r, gold_stances(r.thread)) for r in rumoureval("train")[: self._most]]
         self.stanced = {"train": training, "dev": self._predicted("dev")}

@@ -10,10 +10,8 @@ import torch
 from msgspec.structs import replace
 
 from fallax import bundle
-from fallax.analysis.analyzer import Analyzer
 from fallax.bundle import BaseManifest, Manifest
 from fallax_exporter.data import catalog
-from fallax_exporter.evaluation.outcomes import read_examples
 from fallax_exporter.export.agreement import check_agreement
 from fallax_exporter.export.draft import UNCALIBRATED, Announce, document, drafting, seal
 from fallax_exporter.export.graphs import export_encoder, export_head
@@ -40,7 +38,6 @@ def export_bundle(
             shutil.copytree(run.retrieval, folder, dirs_exist_ok=True)
             seal(folder, _uncalibrated_manifest(run, common))
             readings = method.calibrate(folder)
-            readings = readings or read_examples(Analyzer(folder), [], method.development())
         settings = recipe.calibration
         sets = [*settings.labelled, *settings.prose] if settings else recipe.data_sets
         document(folder, readings, sets, announce)

@@ -13,6 +13,7 @@ from fallax.bundle import Thresholds
 from fallax.schema import Sensitivity
 from fallax_exporter.data.example import Example
 from fallax_exporter.evaluation.debate import snippets
+from fallax_exporter.evaluation.outcomes import Readings, read_examples
 from fallax_exporter.export.calibrate import LOWEST_THRESHOLD, fit_platt
 from fallax_exporter.training.items import overlaps
 
@@ -20,11 +21,12 @@ from fallax_exporter.training.items import overlaps
 _BETAS: dict[Sensitivity, float] = {"strict": 0.4, "balanced": 0.8, "eager": 1.5}
 
 
-def calibrate_debate(folder: Path, debates: Sequence[Example]) -> None:
+def calibrate_debate(folder: Path, debates: Sequence[Example]) -> Readings:
     analyzer = Analyzer(folder)
     manifest = analyzer.model.manifest
+    readings = read_examples(analyzer, [], debates)
     marked, suspicions, scores, rights = [], [], [], []
-    for debate, reading in zip(debates, analyzer.read([d.text for d in debates]), strict=True):
+    for debate, reading in readings.labelled:
         marks = snippets(debate)
         for sentence in (s for window in analyzer.windows(debate.text) for s in window.sentences):
             marked.append(any(overlaps(sentence, mark.start, mark.end) for mark in marks))
@@ -50,3 +52,4 @@ def calibrate_debate(folder: Path, debates: Sequence[Example]) -> None:
         scores=manifest.scores | measured,
     )
     bundle.write_manifest(folder, calibrated)
+    return readings

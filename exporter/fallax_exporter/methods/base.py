@@ -115,8 +115,8 @@ class Method:
     def must_pass_screen(self) -> list[Example]:
         return []
 
-    def calibrate(self, folder: Path) -> Readings | None:
-        """Set the thresholds of the bundle in `folder`. Readings returned are not made again."""
+    def calibrate(self, folder: Path) -> Readings:
+        """Set the thresholds of the bundle in `folder`. Return what it made of the data."""
         if not (settings := self.recipe.calibration):
             raise InputError("The recipe needs a [calibration] section to be exported.")
         prose = self._development(settings.prose)

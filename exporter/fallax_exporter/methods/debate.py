@@ -14,6 +14,7 @@ from fallax.analysis.turns import speech_windows
 from fallax.analysis.windows import Window, context_tail
 from fallax.schema import NO_FALLACY
 from fallax_exporter.data.example import Example, Mark
+from fallax_exporter.evaluation.outcomes import Readings
 from fallax_exporter.export.calibrate_debate import calibrate_debate
 from fallax_exporter.methods.base import Method
 from fallax_exporter.training.batches import Batcher, CaseLookup
@@ -62,8 +63,8 @@ class DebateMethod(Method):
     def batcher(self, tokenizer: Tokenizer, stage: Stage, cases: CaseLookup | None) -> Batcher:
         return _JointBatcher(tokenizer, stage, self)
 
-    def calibrate(self, folder: Path) -> None:
-        calibrate_debate(folder, self.development())
+    def calibrate(self, folder: Path) -> Readings:
+        return calibrate_debate(folder, self.development())
 
     def _weight(self, category: str) -> float:
         return self.recipe.speech.weights.get(category, 1.0)

@@ -95,7 +95,8 @@ def _principal_axes(texts: Floats, count: int) -> Tensor:
     if not texts.shape[1]:
         return torch.zeros(0, 0)
     # Left at unit length, so the text is no louder than the graph's features.
-    return torch.linalg.eigh(torch.from_numpy(texts[::4]).T.cov())[1][:, -count:].contiguous()
+    axes: Tensor = torch.linalg.eigh(torch.from_numpy(texts[::4]).T.cov()).eigenvectors
+    return axes[:, -count:].contiguous()
 
 
 @torch.inference_mode()
