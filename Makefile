@@ -25,6 +25,8 @@ bench: .venv/dev-installed extension
 	$(BIN)/python benchmarks/extension.py
 	$(BIN)/python benchmarks/bot.py
 	$(BIN)/python benchmarks/solve.py
+	$(BIN)/python benchmarks/threads.py
+	$(BIN)/python benchmarks/load.py
 
 system-packages:
 	scripts/install-test-programs

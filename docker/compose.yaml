@@ -15,6 +15,7 @@ x-machine: &machine
   environment:
     FALLAX_DATABASE_URL: postgresql://fallax:${POSTGRES_PASSWORD:?set it in docker/.env}@postgres:5432/fallax
     FALLAX_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in docker/.env}@redis:6379/0
+    FALLAX_LOG: ${FALLAX_LOG:-json}
   env_file: [{ path: server.env, required: false }]
   networks: [default, storage]
   depends_on:

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from services import Postgres, Redis
 from support import ROOT, run_fallax, running_server, unavailable
+from thread_platforms import running_platforms
 
 
 @pytest.fixture(scope="session")
@@ -50,3 +51,13 @@ def cluster(redis_server, postgres_server):
         "FALLAX_BROKER_URL": redis_server.create_database(),
         "FALLAX_DATABASE_URL": postgres_server.create_database(),
     }
+
+
+@pytest.fixture(scope="session")
+def platform_server(tmp_path_factory):
+    """Stand-ins for X, Bluesky and Hacker News, and a real server that fetches from them."""
+    with (
+        running_platforms() as sites,
+        running_server(tmp_path_factory.mktemp("home"), **sites.environment) as server,
+    ):
+        yield sites, server

@@ -4,8 +4,7 @@ import httpx
 import pytest
 from aiohttp import web
 from samples import FALLACY
-from support import running_server
-from thread_platforms import CONVERSATION, Entry, running_platforms
+from thread_platforms import CONVERSATION, Entry
 
 from bot.discord_stand_in import Discord
 from bot.findings import finding
@@ -16,18 +15,9 @@ from fallax.thread_schema import CAVEAT
 JOB = "00000000-0000-4000-8000-000000000000"
 
 
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    with (
-        running_platforms() as sites,
-        running_server(tmp_path_factory.mktemp("home"), **sites.environment) as server,
-    ):
-        yield sites, server
-
-
 @pytest.fixture(autouse=True)
-def sites(stack, relay, monkeypatch):
-    sites, server = stack
+def sites(platform_server, relay, monkeypatch):
+    sites, server = platform_server
     sites.reset()
     monkeypatch.setattr(relay, "target", server.url)
     return sites

@@ -8,7 +8,7 @@ from support import run_fallax, serving_folder
 from fallax.bundle import SHIPPED, read_cases, read_manifest
 from fallax_exporter.data import catalog, labelled
 from fallax_exporter.data.corpus import BEHAVIOUR, CORPUS, case_base, corpus, read_passages
-from fallax_exporter.data.example import FALLACIES, LABELS
+from fallax_exporter.data.example import FALLACIES
 from fallax_exporter.data.overlap import HeldOutText
 from fallax_exporter.evaluation import mafalda
 from fallax_exporter.training.items import to_items
@@ -18,6 +18,9 @@ from fallax_exporter.training.sampling import usable_items
 @pytest.fixture
 def mirror(public_data, monkeypatch):
     monkeypatch.setenv("FALLAX_DATA", str(public_data))
+
+
+LABELS = ["none", *(fallacy.id for fallacy in FALLACIES)]
 
 
 def test_the_corpus_covers_every_type():

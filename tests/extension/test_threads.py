@@ -3,8 +3,7 @@
 import httpx
 import pytest
 from samples import FALLACY, PLAIN
-from support import running_server
-from thread_platforms import CONVERSATION, running_platforms
+from thread_platforms import CONVERSATION
 
 from extension import x_page as x
 from extension.overlay import Overlay
@@ -14,18 +13,9 @@ REPLIES = [row for n in range(110, 120) for row in (x.post(n, f"Reply {n}."), x.
 SUGGESTIONS = [x.DISCOVER_MORE, *(x.post(n, "Something else.") for n in range(200, 212))]
 
 
-@pytest.fixture(scope="module")
-def stack(tmp_path_factory):
-    with (
-        running_platforms() as sites,
-        running_server(tmp_path_factory.mktemp("home"), **sites.environment) as server,
-    ):
-        yield sites, server
-
-
 @pytest.fixture(autouse=True)
-def sites(stack, relay, monkeypatch):
-    sites, server = stack
+def sites(platform_server, relay, monkeypatch):
+    sites, server = platform_server
     sites.reset()
     monkeypatch.setattr(relay.client, "base_url", server.url)
     return sites

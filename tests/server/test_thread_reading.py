@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import FALLACY
+from samples import FALLACY, GERMAN
 
 from fallax import Analyzer, InputError
 from fallax.argumentation import Framework, solve
@@ -73,6 +73,14 @@ def test_each_scheme_makes_its_own_graph(read, scheme, attacks, standings):
     assert result.veracity == read(*posts).veracity
 
 
+def test_a_post_that_could_not_be_read_attacks_nothing(read):
+    result = read(CLAIM, Post("x", "c", ""), Post("g", "c", GERMAN), scheme="deny,neutral-deny")
+    assert not result.attacks and [p.skipped for p in result.posts[1:]] == [
+        "deleted",
+        "not_english",
+    ]
+
+
 def test_strength_falls_with_each_objection_though_acceptance_does_not(read):
     def claim(objections):
         denials = (Post(str(n), "c", "No.", stance="deny") for n in range(objections))
@@ -87,6 +95,7 @@ def test_strength_falls_with_each_objection_though_acceptance_does_not(read):
     [
         [CLAIM],
         [CLAIM, Post("x", "c", "[deleted]")],
+        [CLAIM, Post("g", "c", GERMAN)],
         [Post("c", None, "[removed]"), Post("d", "c", DENIAL)],
         [Post("c", None, "Die alte Hafenbrücke ist eingestürzt, und die Innenstadt ist gesperrt.")]
         + [Post("d", "c", DENIAL)],

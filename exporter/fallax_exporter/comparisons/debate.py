@@ -16,7 +16,8 @@ from fallax_exporter.data import catalog
 from fallax_exporter.data.debates import snippet_rows
 from fallax_exporter.data.example import Example, Mark, Split, label_map
 from fallax_exporter.data.overlap import HeldOutText, words_of
-from fallax_exporter.evaluation.debate import name_snippets, score_snippets, snippets
+from fallax_exporter.evaluation.debate import name_snippets, score_snippets
+from fallax_exporter.evaluation.outcomes import snippets
 from fallax_exporter.methods.debate import DebateMethod
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.recipe import Draw, Recipe

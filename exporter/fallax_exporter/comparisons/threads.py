@@ -29,7 +29,7 @@ from fallax_exporter.threads.veracity import Sample, train_estimator, verdict_ro
 from fallax_exporter.training.encoders import load_pretrained
 from fallax_exporter.training.recipe import Recipe, Veracity
 
-COLUMNS = ("RumourEval development", "RumourEval test", "PHEME")
+COLUMNS = ("Cross-validated", "RumourEval test", "PHEME")
 
 Embed = Callable[[str], Floats]
 
@@ -38,6 +38,7 @@ _SCHEMES = (
     "deny,defend",
     "deny,rebut",
     "deny,undermine",
+    "deny,rebut,undermine",
     "deny,rebut,undermine,branch",
     "deny,rebut,undermine,neutral-loop",
     "deny,rebut,undermine,neutral-deny",
@@ -46,7 +47,7 @@ _SCHEMES = (
 _STATIC = "Both, static word embeddings"
 _VARIANTS: dict[str, dict[str, Any]] = {
     "Stance counts": {"scheme": "", "features": ("stance",), "text_width": 0, "blocks": 0}
-    | {"learning_rate": 0.1},
+    | {"learning_rate": 0.1, "pooling": "mean"},
     "Text only": {"scheme": "", "features": ()},
     "Graph only": {"text_width": 0},
     "Graph only, graded too": {"text_width": 0, "features": ("acceptance", "graded")},
@@ -56,18 +57,20 @@ _VARIANTS: dict[str, dict[str, Any]] = {
     "Both, no acceptance features": {"features": ()},
     "Both, graded too": {"features": ("acceptance", "graded")},
     "Both, graded and stances too": {"features": ("acceptance", "graded", "stance")},
-    **{f"Both, {name} pooling": {"pooling": name} for name in ("max", "claim")},
+    **{f"Both, {name} pooling": {"pooling": name} for name in ("mean", "max", "sum", "claim")},
     **{f"Both, `{scheme}`": {"scheme": scheme} for scheme in _SCHEMES},
 }
 
 
 def compare_threads(recipe: Recipe, bundle: str, seeds: int, with_test: bool) -> Iterator[Row]:
-    """Every variant changes the default `Veracity`. `bundle` gives RumourEval's stances."""
+    """Every variant changes the recipe's `[veracity]`. `bundle` gives RumourEval's stances."""
     # The networks are so small that a second thread only waits for the first.
     torch.set_num_threads(1)
     experiment = _Experiment(recipe, ThreadAnalyzer(bundle))
     for name, changes in _VARIANTS.items():
-        settings = Veracity(**changes, threads=recipe.veracity.threads)
+        settings = replace(recipe.veracity, **changes)
+        if changes and settings == recipe.veracity:
+            continue
         embed = experiment.static if name == _STATIC else experiment.contextual
         known = [
             make_sample(*pair, settings, embed)
@@ -75,7 +78,7 @@ def compare_threads(recipe: Recipe, bundle: str, seeds: int, with_test: bool) ->
             for pair in experiment.stanced[split]
         ]
         estimators = [train_estimator(known, settings, seed) for seed in range(1, seeds + 1)]
-        cells = [[estimator.development_f1 for estimator in estimators], [], []]
+        cells = [[estimator.cross_validated_f1 for estimator in estimators], [], []]
         if with_test:
             test = [make_sample(*pair, settings, embed) for pair in experiment.test]
             cells[1] = [_score(test, estimator.verdicts(test)) for estimator in estimators]

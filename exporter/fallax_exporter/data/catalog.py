@@ -51,6 +51,7 @@ DATA_SETS = {
     "logic13": DataSet(logic.logic, "cbr", "logic"),
     "logic13_climate": DataSet(logic.climate, "cbr", "logic"),
     "logic13_corpus": DataSet(partial(corpus.corpus_as, "logic"), None, "logic"),
+    "threads": DataSet(rumours.written_stances, None, "thread"),
     "rumoureval": DataSet(rumours.stances, "rumoureval2019", "thread"),
 }
 

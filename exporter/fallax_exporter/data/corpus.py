@@ -32,7 +32,7 @@ def read_passages(path: Path) -> Iterator[Example]:
 
 
 def corpus(split: Split) -> Iterator[Example]:
-    """For training only: no figure is measured on it."""
+    """For training: no published figure is measured on it."""
     if split == "train":
         for path in sorted((CORPUS / "passages").glob("*.jsonl")):
             yield from read_passages(path)

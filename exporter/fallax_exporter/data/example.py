@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from fallax.schema import NO_FALLACY, FallacyType
+from fallax.schema import FallacyType
 
 Split = Literal["train", "dev", "test"]
 Task = Literal["fallacies", "debate", "logic", "thread"]
@@ -14,7 +14,6 @@ Task = Literal["fallacies", "debate", "logic", "thread"]
 FALLACIES = msgspec.json.decode(
     files("fallax").joinpath("fallacies.json").read_bytes(), type=list[FallacyType]
 )
-LABELS = [NO_FALLACY, *(fallacy.id for fallacy in FALLACIES)]
 
 
 class Taxonomy(msgspec.Struct, frozen=True):

@@ -16,7 +16,8 @@ from fallax_exporter.data.sources import paths
 _NAMES_A_LABEL = re.compile(
     r"hominem|populum|bandwagon|appeal(?:s|ing)? to|circular|begg?(?:s|ing) the|equivoca"
     r"|credibility|extension|straw ?m[ae]n|relevance|red herring|causality|false cause|post hoc"
-    r"|dilemma|dichotomy|generali[sz]ation|intentional|slippery slope|fallac(?:y|ies) of",
+    r"|dilemma|dichotomy|generali[sz]ation|intentional|slippery slope|fallac(?:y|ies) of"
+    r"|personal attack|emotional appeal|false choice|either.or|hasty|false analogy",
     re.I,
 )
 _LONGEST_TEXT = 600

@@ -6,14 +6,17 @@ import json
 import re
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
+
+import msgspec
 
 from fallax.errors import SetupError
 from fallax.thread_schema import STANCES, Post, Stance, Verdict
 from fallax.threads.tree import Thread, build_thread, is_deleted
 from fallax.threads.wording import stance_inputs
+from fallax_exporter.data.corpus import CORPUS
 from fallax_exporter.data.example import Example, Split
 from fallax_exporter.data.sources import SOURCES, archive_path
 
@@ -43,7 +46,17 @@ def rumoureval(split: Split) -> list[Rumour]:
 
 
 def stances(split: Split) -> Iterator[Example]:
-    for thread in (rumour.thread for rumour in rumoureval(split)):
+    return _stance_examples(rumour.thread for rumour in rumoureval(split))
+
+
+def written_stances(split: Split) -> Iterator[Example]:
+    """The project's own threads. RumourEval's replies seldom confirm a claim at first hand."""
+    lines = (CORPUS / "threads.jsonl").read_bytes() if split == "train" else b""
+    return _stance_examples(map(build_thread, msgspec.json.Decoder(list[Post]).decode_lines(lines)))
+
+
+def _stance_examples(threads: Iterable[Thread]) -> Iterator[Example]:
+    for thread in threads:
         for post, (text, context) in zip(thread.posts, stance_inputs(thread), strict=True):
             if post.stance and not is_deleted(post):
                 labels = () if post.stance == STANCES[0] else (post.stance,)

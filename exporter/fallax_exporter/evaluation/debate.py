@@ -10,22 +10,17 @@ from fallax.analysis.windows import Window
 from fallax_exporter.data import catalog
 from fallax_exporter.data.example import Example, Mark, Split, taxonomy
 from fallax_exporter.evaluation.metrics import bootstrap, f1, macro_f1
+from fallax_exporter.evaluation.outcomes import marked_sentences, snippets
 from fallax_exporter.evaluation.public import Reader, Scores
 from fallax_exporter.training.items import overlaps
-
-
-def snippets(example: Example) -> list[Mark]:
-    return [mark for mark in example.marks if "category" in mark.says]
 
 
 def score_debates(reader: Reader, name: str, split: Split) -> Scores:
     analyzer, examples = reader.analyzer, catalog.load(name, split)
     rows = []
     for example, findings in zip(examples, reader.findings(examples), strict=True):
-        marks = snippets(example)
-        for sentence in (s for window in analyzer.windows(example.text) for s in window.sentences):
-            marked = any(overlaps(sentence, mark.start, mark.end) for mark in marks)
-            rows.append((marked, any(f.start <= sentence.start < f.end for f in findings)))
+        for sentence, labels in marked_sentences(example):
+            rows.append((bool(labels), any(f.start <= sentence.start < f.end for f in findings)))
     yield "sentence detection F1", bootstrap(rows, f1)
     yield "sentence precision", bootstrap([marked for marked, said in rows if said])
     yield "sentence recall", bootstrap([said for marked, said in rows if marked])

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fallax.analysis.analyzer import Analyzer, Candidate, Reading
-from fallax.analysis.sentences import split_paragraphs
+from fallax.analysis.sentences import Passage
+from fallax.analysis.turns import speech_windows
 from fallax.analysis.verdicts import confidence
 from fallax.bundle import Manifest
 from fallax.schema import NO_FALLACY, Sensitivity
-from fallax_exporter.data.example import Example
+from fallax_exporter.data.example import Example, Mark
 from fallax_exporter.training.items import overlaps
 
 Read = tuple[Example, Reading]
@@ -73,7 +74,20 @@ def _units(
     if not example.marks:
         yield example.labels, found
         return
-    marks = [mark for mark in example.marks if "category" in mark.says]
-    for sentence in (s for paragraph in split_paragraphs(example.text) for s in paragraph):
-        labels = [m.says["category"] for m in marks if overlaps(sentence, m.start, m.end)]
-        yield labels, [c for c in found if overlaps(sentence, c.start, c.end)]
+    for sentence, labels in marked_sentences(example):
+        yield labels, [c for c in found if c.start <= sentence.start < c.end]
+
+
+def snippets(example: Example) -> list[Mark]:
+    return [mark for mark in example.marks if "category" in mark.says]
+
+
+def marked_sentences(example: Example) -> Iterator[tuple[Passage, list[str]]]:
+    """Each sentence of a transcript, and the categories that labellers gave it."""
+    marks = snippets(example)
+    for window in speech_windows(example.text, None, 0):
+        for sentence in window.sentences:
+            yield (
+                sentence,
+                [m.says["category"] for m in marks if overlaps(sentence, m.start, m.end)],
+            )

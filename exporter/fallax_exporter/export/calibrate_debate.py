@@ -12,10 +12,8 @@ from fallax.analysis.analyzer import Analyzer
 from fallax.bundle import Thresholds
 from fallax.schema import Sensitivity
 from fallax_exporter.data.example import Example
-from fallax_exporter.evaluation.debate import snippets
-from fallax_exporter.evaluation.outcomes import Readings, read_examples
+from fallax_exporter.evaluation.outcomes import Readings, marked_sentences, read_examples, snippets
 from fallax_exporter.export.calibrate import LOWEST_THRESHOLD, fit_platt
-from fallax_exporter.training.items import overlaps
 
 # The beta of an F score: how much more a miss costs than a false alarm.
 _BETAS: dict[Sensitivity, float] = {"strict": 0.4, "balanced": 0.8, "eager": 1.5}
@@ -28,8 +26,8 @@ def calibrate_debate(folder: Path, debates: Sequence[Example]) -> Readings:
     marked, suspicions, scores, rights = [], [], [], []
     for debate, reading in readings.labelled:
         marks = snippets(debate)
-        for sentence in (s for window in analyzer.windows(debate.text) for s in window.sentences):
-            marked.append(any(overlaps(sentence, mark.start, mark.end) for mark in marks))
+        for sentence, labels in marked_sentences(debate):
+            marked.append(bool(labels))
             over = (c for c in reading.candidates if c.start <= sentence.start < c.end)
             suspicions.append(max((c.probability for c in over), default=LOWEST_THRESHOLD / 2))
         for found in reading.candidates:

@@ -56,7 +56,7 @@ def export_classifier(
     classes = read_classes(config, meanings)
     labelled = own_examples(data, classes.fallacies, encoding, announce) if data else []
     everyday = _sample(list(read_passages(CORPUS / "passages/everyday.jsonl")))
-    labelled = [*(labelled or _corpus_fallacies(classes)), *everyday]
+    labelled = [*(labelled or _check_fallacies(classes)), *everyday]
     settings = default_calibration([])
     prose = catalog.development(settings.prose, settings.documents)
     with drafting(target) as folder:
@@ -80,7 +80,12 @@ def export_classifier(
         announce("Setting thresholds on development data")
         readings = calibrate(folder, settings, prose, labelled)
         _refuse_useless(bundle.read_manifest(folder), readings, len(everyday), classes)
-        document(folder, readings, [*["own"] * bool(data), "corpus", *settings.prose], announce)
+        document(
+            folder,
+            readings,
+            ["own" if data else "install_checks", "corpus", *settings.prose],
+            announce,
+        )
     return bundle.read_manifest(target)
 
 
@@ -88,9 +93,9 @@ def _sample(examples: Sequence[Example], count: int = _EXAMPLES) -> list[Example
     return random.Random(0).sample(examples, min(count, len(examples)))
 
 
-def _corpus_fallacies(classes: Classes) -> list[Example]:
-    """Of the model's own types, if the corpus has any of them."""
-    fallacious = [example for example in catalog.load("corpus", "train") if example.labels]
+def _check_fallacies(classes: Classes) -> list[Example]:
+    """Of the model's own types, if there are any. Not the corpus: `general` has learnt that."""
+    fallacious = [example for example in catalog.load("install_checks", "dev") if example.labels]
     return _sample([e for e in fallacious if e.labels[0] in classes.outputs] or fallacious)
 
 

@@ -34,7 +34,7 @@ class DebateMethod(Method):
         marks = example.marks
         if example.span and example.labels:
             marks = (Mark(*example.span, {"category": example.labels[0]}),)
-        for window in self.windows(example):
+        for window in speech_windows(example.text, example.context, self.recipe.speech.context):
             nearby = [m for m in marks if m.start < window.span.end and m.end > window.span.start]
             targets = tuple(self._targets(sentence, nearby) for sentence in window.sentences)
             suspects = tuple(n for n, says in enumerate(targets) if "category" in says)
@@ -45,6 +45,7 @@ class DebateMethod(Method):
             )
 
     def windows(self, example: Example) -> Iterator[Window]:
+        """As the ablation reads a debate: with no context, each sentence is alone."""
         speech = self.recipe.speech
         for window in speech_windows(example.text, example.context, speech.context):
             if speech.context:
@@ -58,7 +59,14 @@ class DebateMethod(Method):
         # Otherwise the lack of a context would give away the sets in which all is fallacious.
         contexts = [item.context for item in drawn if item.context] or [""]
         items = [item._replace(context=item.context or rng.choice(contexts)) for item in drawn]
-        return [self._trim(item, rng) if rng.random() < _TRIM_RATE else item for item in items]
+        items = [self._trim(item, rng) if rng.random() < _TRIM_RATE else item for item in items]
+        if self.recipe.speech.context:
+            return items
+        return [
+            item._replace(sentences=(sentence,), targets=(says,))
+            for item in items
+            for sentence, says in zip(item.sentences, item.targets, strict=True)
+        ]
 
     def batcher(self, tokenizer: Tokenizer, stage: Stage, cases: CaseLookup | None) -> Batcher:
         return _JointBatcher(tokenizer, stage, self)

@@ -15,7 +15,7 @@ from fallax.analysis.tokens import Floats, join_tokens
 from fallax.bundle import JudgeForm
 from fallax.errors import InputError
 from fallax.schema import Case
-from fallax_exporter.data.example import Example, Split
+from fallax_exporter.data.example import Example
 from fallax_exporter.data.logic import opening
 from fallax_exporter.methods.base import Method
 from fallax_exporter.training.batches import Batcher, CaseLookup
@@ -33,14 +33,18 @@ class LogicMethod(Method):
     def judge_form(self) -> JudgeForm:
         return "joined" if self.recipe.judge.neighbours else "window"
 
-    def examples(self, name: str, split: Split) -> list[Example]:
-        examples = super().examples(name, split)
-        if split == "train" and name == "logic13" and (how := self.recipe.cases.balance):
-            from fallax_exporter.data.balancing import balance
+    def pool(self, name: str) -> list[Item]:
+        pool = super().pool(name)
+        if name != self.recipe.data_sets[0] or not (how := self.recipe.cases.balance):
+            return pool
+        from fallax_exporter.data.balancing import balance
 
-            clean = [example for example in examples if not self.held_out.overlaps(example.text)]
-            examples += balance(clean, how, self.recipe.seed)
-        return examples
+        kept = {item.sentences[0] for item in pool}
+        usable = {
+            opening(e.text): e for e in self.examples(name, "train") if opening(e.text) in kept
+        }
+        added = balance(list(usable.values()), how, self.recipe.seed)
+        return pool + [item for example in added for item in self.items(example)]
 
     def items(self, example: Example) -> Iterator[Item]:
         enrichment = example.enrichments.get(self.recipe.cases.representation, "")
@@ -58,7 +62,7 @@ class LogicMethod(Method):
 
     def cases(self) -> list[Case]:
         """A share of the first training set, each case in the recipe's representation."""
-        pool = self.pool(self.recipe.data_sets[0])
+        pool = super().pool(self.recipe.data_sets[0])
         count = round(self.recipe.cases.share * len(pool))
         chosen = random.Random(self.recipe.seed).sample(pool, count)
         return [Case(_represented(item), item.labels[0]) for item in chosen]

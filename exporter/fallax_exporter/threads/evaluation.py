@@ -27,6 +27,8 @@ def score_threads(analyzer: ThreadAnalyzer, split: Split) -> Scores:
     yield "stance macro-F1", bootstrap(rows, macro_f1)
     for number, stance in enumerate(STANCES):
         yield f"  {stance}", bootstrap((np.array(rows) == number).tolist(), f1)
+    if split != "test":
+        return  # The veracity network has learnt these threads too.
     scheme = parse_scheme(manifest.scheme)
     estimates = [
         analyzer.veracity(rumour.thread, ThreadGraph(predicted, rumour.thread.branches, scheme))

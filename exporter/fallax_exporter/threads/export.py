@@ -40,7 +40,7 @@ def add_veracity(recipe: Recipe, folder: Path, **common: Any) -> ThreadManifest:
     axes = {name: {0: _AXES.get(name, "posts")} for name in inputs}
     (folder / "veracity").mkdir()
     export_module(estimator.network, inputs, axes, folder / "veracity/network.onnx")
-    scores = {"stance_f1": stance_f1, "veracity_f1": estimator.development_f1}
+    scores = {"stance_f1": stance_f1, "cross_validated_veracity_f1": estimator.cross_validated_f1}
     common["scores"] |= {name: round(score, 4) for name, score in scores.items()}
     return ThreadManifest(
         **common,

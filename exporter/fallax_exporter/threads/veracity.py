@@ -31,6 +31,8 @@ _BATCH_THREADS = 32
 # A network that knows nothing still has to answer near a half, not backwards.
 _LEAST_SLOPE = 0.05
 _BAND_STEPS = 12
+# However it scores, an estimate this close to a coin toss leans neither way.
+_NARROWEST = Band(0.45, 0.55)
 
 
 class Sample(NamedTuple):
@@ -44,7 +46,7 @@ class Estimator(NamedTuple):
     network: Ensemble
     calibration: Platt
     band: Band
-    development_f1: float
+    cross_validated_f1: float
 
     def verdicts(self, samples: Sequence[Sample]) -> list[Verdict]:
         logits = _logits(self.network, samples)
@@ -119,7 +121,8 @@ def _fit_platt(logits: NDArray[np.float64], gold: Sequence[Verdict]) -> Platt:
 
 def _best_band(probabilities: NDArray[np.float64], gold: Sequence[Verdict]) -> tuple[float, Band]:
     edges = np.quantile(probabilities, np.linspace(0, 1, _BAND_STEPS + 1)).round(4).tolist()
-    lows, highs = {min(edge, 0.5) for edge in edges}, {max(edge, 0.5) for edge in edges}
+    lows = {min(edge, _NARROWEST.low) for edge in edges}
+    highs = {max(edge, _NARROWEST.high) for edge in edges}
     scores = {
         band: macro_f1(np.array(verdict_rows(gold, list(map(band.verdict, probabilities)))))
         for band in (Band(*pair) for pair in product(sorted(lows), sorted(highs)))

@@ -34,6 +34,8 @@ from fallax_exporter.training.restore import adapter_weights, restore
 from fallax_exporter.training.sampling import epochs
 
 _ROWS = "rows.json"
+# The odd window of symbols may be left out for its length, but no more.
+_FEWEST_FITTING = 0.95
 _AFTER_TRAINING = ("polish", "calibration", "veracity", "licence")
 _METHODS: dict[Task, type[Method]] = {
     "fallacies": Method,
@@ -152,7 +154,13 @@ class Run:
         pools = {data_set: self.method.pool(data_set) for data_set in stage.data}
         rank = self._rank if self.recipe.screen and name != "screen" else None
         for drawn in epochs(stage, pools, self.method.labels[0], rank, rng):
-            epoch = list(batcher.batches(self.method.vary(drawn, pools, rng), rng))
+            items = self.method.vary(drawn, pools, rng)
+            epoch = list(batcher.batches(items, rng))
+            if sum(map(len, epoch)) <= _FEWEST_FITTING * len(items):
+                raise InputError(
+                    f"Only {sum(map(len, epoch))} of the {name}'s {len(items)} windows fit in "
+                    f"{stage.max_tokens} tokens. Raise `max_tokens`, or shorten the context."
+                )
             batches += rng.sample(epoch, len(epoch))
         torch.manual_seed(self.recipe.seed)
         checkpoint = self.folder / f"{name}.checkpoint"

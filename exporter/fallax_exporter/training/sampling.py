@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from fallax.errors import InputError
 from fallax_exporter.data.overlap import HeldOutText
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.recipe import Draw, Stage
@@ -13,7 +14,7 @@ Ranker = Callable[[Sequence[Item]], list[Item]]
 
 def usable_items(items: Iterable[Item], held_out: HeldOutText) -> list[Item]:
     """Less repeats, and whatever overlaps a held-out text."""
-    unique = {item.sentences: item for item in items}
+    unique = {(item.sentences, item.context): item for item in items}
     return [
         item
         for item in unique.values()
@@ -44,7 +45,12 @@ def _quotas(pool: list[Item], draw: Draw, blank: str) -> Iterator[tuple[list[Ite
     if not draw.labels:
         yield pool, draw.windows or len(pool)
     for label, count in draw.labels.items():
-        yield [item for item in pool if label in (item.labels or (blank,))], count
+        labelled = [item for item in pool if label in (item.labels or (blank,))]
+        if not labelled:
+            raise InputError(
+                f"The recipe draws the label {label!r} from a set that has none of it."
+            )
+        yield labelled, count
 
 
 def _turn(pool: list[Item], count: int, epoch: int) -> list[Item]:

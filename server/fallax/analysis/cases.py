@@ -41,6 +41,14 @@ def encode_cases(retriever: Encoder, cases: Sequence[Case]) -> Floats:
     return np.array(vectors, np.float32).reshape(-1, len(REPRESENTATIONS), len(blank))
 
 
+def extend_vectors(retriever: Encoder, cases: Sequence[Case], known: dict[Case, Floats]) -> Floats:
+    """As `encode_cases`, but those in `known` are not encoded again."""
+    new = [case for case in cases if case not in known]
+    encoded = encode_cases(retriever, new)
+    vectors = known | dict(zip(new, encoded, strict=True))
+    return np.array([vectors[case] for case in cases], np.float32).reshape(-1, *encoded.shape[1:])
+
+
 def _representations(case: Case) -> list[str]:
     return [getattr(case, name) for name in REPRESENTATIONS]
 

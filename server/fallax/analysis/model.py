@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fallax import bundle
-from fallax.analysis.cases import CaseIndex, encode_cases
+from fallax.analysis.cases import CaseIndex, extend_vectors
 from fallax.analysis.classifiers import (
     JoinedClassifier,
     SequenceClassifier,
@@ -70,11 +70,8 @@ class Model:
         index, labels = self.cases, self.manifest.labels
         if unknown := {case.label for case in cases}.difference(labels):
             raise InputError(f"This model has no label {min(unknown)!r}.")
-        vectors = dict(zip(index.cases, index.vectors, strict=True))
-        new = [case for case in cases if case not in vectors]
-        vectors |= zip(new, encode_cases(self.retriever, new), strict=True)
-        stacked = np.array([vectors[case] for case in cases], np.float32)
-        self.cases = CaseIndex(cases, stacked.reshape(-1, *index.vectors.shape[1:]), labels)
+        known = dict(zip(index.cases, index.vectors, strict=True))
+        self.cases = CaseIndex(cases, extend_vectors(self.retriever, cases, known), labels)
         own = set(bundle.read_cases(self._folder)[0])
         return [case for case in cases if case not in own]
 

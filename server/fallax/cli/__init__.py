@@ -29,8 +29,12 @@ _SUBCOMMANDS = {
     "solve": _Subcommand("fallax.cli.solve:solve", "Solve an argumentation framework."),
     "bot": _Subcommand("fallax_bot.cli:bot", "Answer /fallacy in Discord or Slack.", "bot"),
     "data": _Subcommand("fallax_exporter.cli:data", "Fetch the public data sets."),
-    "train": _Subcommand("fallax_exporter.cli:train", "Train a model from a recipe.", "train"),
-    "export": _Subcommand("fallax_exporter.cli:export", "Make a bundle of a run.", "train"),
+    "train": _Subcommand(
+        "fallax_exporter.cli:train", "Train a model on your rows, or a recipe.", "train"
+    ),
+    "export": _Subcommand(
+        "fallax_exporter.cli:export", "Make a bundle of a run or a classifier.", "train"
+    ),
     "evaluate": _Subcommand("fallax_exporter.cli:evaluate", "Score a bundle.", "train"),
     "compare": _Subcommand(
         "fallax_exporter.comparisons.cli:compare", "Rerun a paper's experiments.", "train"

@@ -8,26 +8,21 @@ import msgspec
 
 from fallax.analysis.analyzer import Analyzer
 from fallax.cli import printing
+from fallax.cli.report_file import html_option, save_report
 from fallax.documents.document import Document
 from fallax.documents.sources import Format, read_documents
 from fallax.documents.transcript import is_transcript
-from fallax.errors import InputError
 from fallax.registry import local_analyzer
 from fallax.schema import SENSITIVITIES, Result, Sensitivity
 
 _LONG_WORK = 20_000
-_REPORT_MARK = b'<meta name="generator" content="Fallax">'
 _HINT = "For a chart of a transcript by speaker, add: --model debate --html report.html"
 
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="FILE|URL|-...")
 @click.option("--json", "as_json", is_flag=True, help="Print one result a line.")
-@click.option(
-    "--html",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write a report, with a chart by speaker for transcripts.",
-)
+@html_option
 @click.option(
     "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
 )
@@ -46,8 +41,6 @@ def check(
     encoding: str | None,
 ) -> None:
     """Find fallacies in text, Markdown, HTML, CSV or JSON Lines. "-" is standard input."""
-    if html:
-        _check_destination(html)
     documents = [(source, read_documents(source, format, column, encoding)) for source in sources]
     analyzer = local_analyzer(model)
     checked = []
@@ -62,30 +55,9 @@ def check(
     if html:
         from fallax.pages.check import render_report  # Other checks should not wait for jinja2.
 
-        _save(render_report(checked, analyzer.info, sensitivity), html)
+        save_report(render_report(checked, analyzer.info, sensitivity), html)
     elif not as_json and any(is_transcript(parts) for _, parts in documents):
         click.echo(_HINT, err=True)
-
-
-def _check_destination(path: Path) -> None:
-    """Taken for a flag, as in `--html *.txt`, the option would overwrite the first text."""
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no such folder to write the report in.")
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if _REPORT_MARK not in file.read(200):
-                raise InputError(
-                    f"{path} is not a Fallax report, so it is left as it is. "
-                    "Name a new file, as in --html report.html."
-                )
-
-
-def _save(report: str, path: Path) -> None:
-    try:
-        path.write_text(report, encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from error
-    click.echo(f"The report is in {printing.printable(str(path))}.", err=True)
 
 
 def _analyze(

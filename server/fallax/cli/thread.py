@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from fallax.cli.check import _check_destination, _save
+from fallax.cli.report_file import html_option, save_report
 from fallax.cli.thread_printing import print_thread
 from fallax.pages.thread import render_report
 from fallax.registry import local_analyzer, local_thread_analyzer
@@ -20,11 +20,7 @@ _LONG_THREAD = 10_000
 @click.command()
 @click.argument("source", metavar="FILE|URL|-")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-@click.option(
-    "--html",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write a report with a picture of the graph.",
-)
+@html_option
 @click.option(
     "--scheme",
     metavar="RULE,...",
@@ -55,8 +51,6 @@ def thread(
     # Every option is tried before the thread is read, since that can cost money.
     if scheme is not None:
         parse_scheme(scheme)
-    if html:
-        _check_destination(html)
     fallacies, analyzer = local_analyzer(model), local_thread_analyzer(thread_model)
     found = read_thread(source, Settings.load(), encoding)
     size = 2 * sum(len(post.text) for post in found.posts)
@@ -65,7 +59,7 @@ def thread(
         result = analyzer.analyze(found, fallacies, scheme, sensitivity, progress=bar.update)
         bar.update(size - bar.pos)
     if html:
-        _save(render_report(result), html)
+        save_report(render_report(result), html)
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(result)))
     else:

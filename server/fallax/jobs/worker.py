@@ -15,7 +15,7 @@ from fallax.errors import FallaxError
 from fallax.jobs.broker import TASK, create_celery
 from fallax.jobs.lease import Lease
 from fallax.jobs.store import JobStore
-from fallax.logs import log_failure
+from fallax.logs import log_failure, start_logging
 from fallax.settings import Settings
 from fallax.storage.database import open_database
 from fallax.thread_schema import ThreadRequest, ThreadResult
@@ -85,7 +85,9 @@ def analyze_thread(task: "Task[Any, None]", job_id: str) -> None:
 
 
 def worker_app(settings: Settings, bundles: Sequence[Path]) -> Celery:
+    start_logging(settings.log)
     app = create_celery(settings)
+    app.conf.worker_hijack_root_logger = False
     app.conf["fallax_bundles"] = tuple(map(str, bundles))
     return app
 

@@ -60,15 +60,17 @@ class ThreadAnalyzer:
         contexts = [None, *(texts[parent][-_PARENT_READ:] for parent in thread.parents[1:])]
         results = fallacies.analyze(texts, contexts, sensitivity, progress)
         logits = self.stances.logits(thread, progress)
-        stances = choose_stances(logits, self.manifest.stance_offsets)
+        predicted = choose_stances(logits, self.manifest.stance_offsets)
+        was_read = [bool(text) and not r.skipped for text, r in zip(texts, results, strict=True)]
+        stances = [
+            stance if read else post.stance
+            for post, stance, read in zip(thread.posts, predicted, was_read, strict=True)
+        ]
         notes = list(thread.notes)
-        foreign = [n for n, result in enumerate(results) if result.skipped]
-        if guessed := [n for n in foreign if not thread.posts[n].stance]:
-            notes.append(f"Posts that are not in English count as comments: {len(guessed)}.")
-            for position in guessed:
-                stances[position] = "comment"
+        if foreign := sum(bool(text) and not s for text, s in zip(texts, stances, strict=True)):
+            notes.append(f"Posts that are not in English count as comments: {foreign}.")
         graphs = {rules: ThreadGraph(stances, thread.branches, rules) for rules in {own, shown}}
-        readable = texts[CLAIM] and CLAIM not in foreign and any(texts[1:])
+        readable = was_read[CLAIM] and any(stances[1:])
         # With no claim to read, or nothing said of it, an estimate would rest on nothing.
         veracity = self.veracity(thread, graphs[own]) if readable else Veracity("unverified", 0.5)
         posts = [_reading(thread, graphs[shown], n, result) for n, result in enumerate(results)]

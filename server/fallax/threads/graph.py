@@ -37,9 +37,12 @@ class Classes(NamedTuple):
 
 
 class ThreadGraph:
-    def __init__(self, stances: Sequence[Stance], branches: Sequence[int], scheme: Scheme) -> None:
-        self.stances = stances
-        self.attacks = attack_groups(stances, branches, scheme)
+    def __init__(
+        self, stances: Sequence[Stance | None], branches: Sequence[int], scheme: Scheme
+    ) -> None:
+        """A post that could not be read has no stance, and counts as a comment that is apart."""
+        self.stances: list[Stance] = [stance or "comment" for stance in stances]
+        self.attacks = [group for group in attack_groups(stances, branches, scheme) if all(group)]
 
     @cached_property
     def framework(self) -> Framework:

@@ -39,20 +39,15 @@ def parse_scheme(text: str) -> Scheme:
 
 
 def attack_groups(
-    stances: Sequence[Stance], branches: Sequence[int], scheme: Scheme
-) -> list[AttackGroup]:
-    """The claim stands for itself, whatever stance its own post takes."""
-    return [group for group in _groups(stances, branches, scheme) if all(group)]
-
-
-def _groups(
-    stances: Sequence[Stance], branches: Sequence[int], scheme: Scheme
+    stances: Sequence[Stance | None], branches: Sequence[int], scheme: Scheme
 ) -> Iterator[AttackGroup]:
+    """The claim stands for itself, whatever its own stance. A post with none takes no part."""
     neutral = next((r.removeprefix("neutral-") for r in scheme if "neutral-" in r), "isolated")
     sides: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for post in range(1, len(stances)):
-        side = stances[post] if stances[post] in ("support", "deny") else neutral
-        sides[branches[post] if "branch" in scheme else CLAIM][side].append(post)
+    for post, stance in enumerate(stances):
+        if stance and post != CLAIM:
+            side = stance if stance in ("support", "deny") else neutral
+            sides[branches[post] if "branch" in scheme else CLAIM][side].append(post)
     denials = sorted(post for side in sides.values() for post in side["deny"])
     if "deny" in scheme:
         yield AttackGroup(denials, [CLAIM])
