@@ -52,7 +52,8 @@ def read_window(model: Model, corrections: Corrections, window: Window) -> Readi
     levels = manifest.thresholds.judge.values()
     suspect = model.suspicion(window) >= manifest.thresholds.screen
     judgement = model.judge(window) if suspect else None
-    verdicts = find_verdicts(judgement.probabilities) if judgement else []
+    in_speech = manifest.speech_context is not None
+    verdicts = find_verdicts(judgement.probabilities, in_speech) if judgement else []
     verdicts = [verdict for verdict in verdicts if verdict.probability >= min(levels)]
     candidates = []
     for first, last, label, probability in corrections.apply(window, verdicts, max(levels)):

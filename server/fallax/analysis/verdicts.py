@@ -8,6 +8,8 @@ from fallax.bundle import Platt
 
 # A neighbouring sentence joins a run when it is nearly as suspect as the run's worst.
 _JOIN_RATIO = 0.7
+# In debates, labellers marked single sentences, and often two side by side.
+_SPEECH_JOIN_RATIO = 0.95
 _MAX_CONFIDENCE = 0.99
 
 
@@ -18,20 +20,21 @@ class Verdict(NamedTuple):
     probability: float
 
 
-def find_verdicts(probabilities: Floats) -> list[Verdict]:
+def find_verdicts(probabilities: Floats, in_speech: bool = False) -> list[Verdict]:
     """Runs that never overlap, in order. A threshold only drops runs, and never reshapes one."""
     labels = probabilities[:, 1:].argmax(axis=1) + 1
     strengths = probabilities[:, 1:].max(axis=1)
     unclaimed = set(range(len(labels)))
+    ratio = _SPEECH_JOIN_RATIO if in_speech else _JOIN_RATIO
     verdicts = []
     for peak in (-strengths).argsort(kind="stable").tolist():
         if peak not in unclaimed:
             continue
         alike = {n for n in unclaimed if labels[n] == labels[peak]}
-        run = _around(peak, {n for n in alike if strengths[n] >= _JOIN_RATIO * strengths[peak]})
+        run = _around(peak, {n for n in alike if strengths[n] >= ratio * strengths[peak]})
         verdicts.append(Verdict(run[0], run[-1], int(labels[peak]), float(strengths[peak])))
-        # The fainter edge of the same argument is not a second finding.
-        unclaimed.difference_update(_around(peak, alike))
+        # The fainter edge of the same argument is not a second finding, except in speech.
+        unclaimed.difference_update(run if in_speech else _around(peak, alike))
     return sorted(verdicts)
 
 
