@@ -48,7 +48,7 @@ def _recipes(base: Recipe, with_balancing: bool) -> Iterator[tuple[str, Recipe, 
         (f"Cases as {name}", cases(representation=name), False) for name in _REPRESENTATIONS
     )
     yield from ((f"k = {k}", judge(neighbours=k), False) for k in (2, 4))
-    yield from ((f"Case base {share:.0%}", cases(share=share), False) for share in (0.4, 1.0))
+    yield from ((f"Case base {share:.0%}", cases(share=share), False) for share in (0.1, 0.4))
     with_corpus = base.judge.data | {"logic13_corpus": Draw(_CORPUS_ROWS)}
     yield "With our corpus", judge(data=with_corpus), False
     for how in ("synonyms", "back-translation") if with_balancing else ():

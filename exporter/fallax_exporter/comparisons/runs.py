@@ -16,7 +16,7 @@ from fallax_exporter.training.run import Run
 
 SMALL_ENCODER = "sentence-transformers/paraphrase-MiniLM-L3-v2"
 
-_MOST_EPOCHS = 2
+_MOST_EPOCHS = 3
 
 Ask = Callable[[Sequence[Item]], Floats]
 

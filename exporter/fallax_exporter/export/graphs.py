@@ -67,9 +67,9 @@ def _save(traced: onnx.ModelProto, tokenizer: Tokenizer, folder: Path) -> None:
 
 def export_head(head: Head | JoinedHead, path: Path) -> None:
     if isinstance(head, JoinedHead):
-        width = head.query.in_features
-        inputs = {"first": torch.zeros(1, width), "joined": torch.zeros(1, 3, width)}
-        return export_module(head, inputs, {"joined": {1: "tokens"}}, path)
+        width = head.norm.normalized_shape[0]
+        inputs = {"own": torch.zeros(1, 2, width), "joined": torch.zeros(1, 3, width)}
+        return export_module(head, inputs, {name: {1: f"{name}_tokens"} for name in inputs}, path)
     inputs = {"sentences": torch.zeros(2, head.norm.normalized_shape[0])}
     if head.adapter:
         vectors = torch.zeros(2, 3, len(REPRESENTATIONS), head.adapter.case.in_features)

@@ -7,6 +7,7 @@ from functools import cache
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from fallax.analysis.classifiers import JoinedClassifier
 from fallax.analysis.sentences import plain_form
@@ -58,7 +59,7 @@ class LogicMethod(Method):
     def vary(
         self, drawn: list[Item], pools: dict[str, list[Item]], rng: random.Random
     ) -> list[Item]:
-        return drawn
+        return [item._replace(alone=rng.random() < self.recipe.cases.dropout) for item in drawn]
 
     def cases(self) -> list[Case]:
         """A share of the first training set, each case in the recipe's representation."""
@@ -99,13 +100,22 @@ class _JoinedBatcher(Batcher):
     def length(self, item: Item) -> int:
         return len(self._ids(*self._joined(item)))
 
+    def batches(self, items: Sequence[Item], rng: random.Random) -> Iterator[list[Item]]:
+        """Texts with cases and without go apart, since their lengths say different things."""
+        for alone in (False, True):
+            yield from super().batches([item for item in items if item.alone == alone], rng)
+
     def logits(self, network: Network, items: Sequence[Item]) -> Tensor:
-        first = network([self._ids(_represented(item)) for item in items])[:, 0]
+        own = [self._ids(_represented(item)) for item in items]
         joined = [self._ids(*self._joined(item)) for item in items]
-        vectors = network(joined)
-        lengths = torch.tensor([len(ids) for ids in joined])
-        padding = torch.arange(vectors.shape[1]) >= lengths[:, None]
-        logits: Tensor = network.head(first, vectors, padding.to(vectors.device))
+        masks = (
+            pad_sequence([torch.ones(len(ids), dtype=torch.bool) for ids in rows], True)
+            for rows in (own, joined)
+        )
+        device = network.encoder.device
+        own_vectors = network(own)
+        vectors = own_vectors if all(item.alone for item in items) else network(joined)
+        logits: Tensor = network.head(own_vectors, vectors, *(mask.to(device) for mask in masks))
         return logits
 
     def exported_logits(self, part: Part, items: Sequence[Item]) -> Iterator[Floats]:
@@ -116,4 +126,4 @@ class _JoinedBatcher(Batcher):
     def _joined(self, item: Item) -> list[str]:
         """The cases' labels never reach the model."""
         text = _represented(item)
-        return [text, *self._lookup.texts(text)]
+        return [text] if item.alone else [text, *self._lookup.texts(text)]

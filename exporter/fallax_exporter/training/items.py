@@ -24,6 +24,8 @@ class Item(NamedTuple):
     """In a debate, what is known of each sentence."""
     enrichment: str = ""
     """The other representation of the text that is read along with it."""
+    alone: bool = False
+    """Whether it is read without its similar cases."""
 
 
 def to_items(example: Example) -> Iterator[Item]:

@@ -76,25 +76,29 @@ class Head(nn.Module):
 
 
 class JoinedHead(nn.Module):
-    """The paper's exact adapter: the new case attends over itself joined to its similar cases.
-
-    Only the first position's output is classified, so only that position asks.
-    """
+    """The paper's exact adapter: the new case attends over itself joined to its similar cases."""
 
     def __init__(self, width: int, label_count: int) -> None:
         super().__init__()
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(width, 2 * width)
+        self.norm = nn.LayerNorm(width)
+        self.projections = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in "QKV")
+        # Each token starts by attending to its own copy. From a random start, most of a short run
+        # goes on learning which half of the input is the new case.
+        for weight in self.projections.parameters():
+            nn.init.eye_(weight)
         self.classifier = nn.Sequential(
             nn.Linear(width, width), nn.GELU(), nn.Dropout(0.1), nn.Linear(width, label_count)
         )
 
-    def forward(self, first: Tensor, joined: Tensor, padding: Tensor | None = None) -> Tensor:
-        keys, values = self.key_value(joined).chunk(2, -1)
-        query, keys, values = (_split_heads(x) for x in (self.query(first[:, None]), keys, values))
-        mask = None if padding is None else ~padding[:, None, None]
-        attended = nn.functional.scaled_dot_product_attention(query, keys, values, mask)
-        logits: Tensor = self.classifier(attended.flatten(1))
+    def forward(self, own: Tensor, joined: Tensor, *masks: Tensor) -> Tensor:
+        """In training, `masks` say which tokens of each are not padding."""
+        own_mask, mask = masks or (torch.ones_like(own[..., 0]), None)
+        inputs = zip(self.projections, map(self.norm, (own, joined, joined)), strict=True)
+        query, keys, values = (_split_heads(projection(x)) for projection, x in inputs)
+        allowed = None if mask is None else mask[:, None, None]
+        adapted = nn.functional.scaled_dot_product_attention(query, keys, values, allowed)
+        weights = own_mask / own_mask.sum(1, keepdim=True)
+        logits: Tensor = self.classifier((weights[:, None, None] @ adapted).flatten(1))
         return logits
 
 

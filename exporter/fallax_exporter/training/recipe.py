@@ -101,6 +101,8 @@ class Cases(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     representation: Literal["text", "counterargument", "goal", "explanation", "structure"] = "text"
     share: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1.0
     """How much of the training set is the case base."""
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    """How often a text is trained on without its cases, which takes a third of the time."""
     balance: Literal["synonyms", "back-translation"] | None = None
     """Add varied copies until every class is as large as the largest."""
 

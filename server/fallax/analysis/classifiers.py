@@ -43,7 +43,7 @@ class JoinedClassifier:
 
     def logits(self, text: str, cases: Sequence[str]) -> Floats:
         inputs = {
-            "first": self._encoder.joined_vectors([text])[:1],
+            "own": self._encoder.joined_vectors([text])[None],
             "joined": self._encoder.joined_vectors([text, *cases])[None],
         }
         logits: Floats = self._head.run(None, inputs)[0][0]
