@@ -44,7 +44,7 @@ class ShortRun(DebateMethod):
         debate = self.examples(name, "train")[-1]
         return [item for item in self.items(debate) if len(item.context) > 0.99 * CONTEXT]
 
-    def vary(self, drawn: list[Item], *_: object) -> list[Item]:  # type: ignore[override]
+    def vary(self, drawn: list[Item], *_: object) -> list[Item]:
         return drawn
 
     def development(self) -> list[Example]:

@@ -15,7 +15,7 @@ from extension.servers import Relay, Site, serving
 def built():
     if not DIST.is_dir():
         unavailable(
-            "needs the built extension: install the nodejs and npm packages, "
+            "needs the built extension: install Node 20, "
             "then run `make extension`"
         )
 

@@ -38,7 +38,7 @@ def stance_inputs(thread: Thread) -> list[StanceInput]:
 
 def text_vectors(thread: Thread, embed: Callable[[str], Floats] | None) -> Floats:
     """A row for each post, which is empty if there is no language model."""
-    rows = [embed(text) if embed else [] for text, _ in stance_inputs(thread)]
+    rows = [embed(text) if embed else np.zeros(0) for text, _ in stance_inputs(thread)]
     return np.array(rows, np.float32)
 
 

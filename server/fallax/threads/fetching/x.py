@@ -68,7 +68,7 @@ def _look_up(api: Api, id: str, collection: Collection) -> x.Page:
 
 
 def _search(api: Api, path: str, root: str, collection: Collection) -> None:
-    query = _FIELDS | {"query": f"conversation_id:{root}", "max_results": _PAGE_SIZE}
+    query = dict(_FIELDS, query=f"conversation_id:{root}", max_results=_PAGE_SIZE)
     if path == _ARCHIVE:
         query["start_time"] = _ARCHIVE_START
     page = convert(api.get(path, query), x.Page)
