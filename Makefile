@@ -9,7 +9,7 @@ run: .venv/runtime-installed
 
 test: .venv/dev-installed system-packages
 	if scripts/check-node; then $(MAKE) extension; fi
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed system-packages extension/node_modules
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import re
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 from samples import FALLACY, PLAIN
 from tiny_models import fallax, save_model
 
@@ -22,6 +23,7 @@ from fallax_exporter.comparisons.runs import Variants
 from fallax_exporter.data import catalog, rumours
 from fallax_exporter.data.overlap import words_of
 from fallax_exporter.evaluation.outcomes import snippets
+from fallax_exporter.methods.debate import DebateMethod
 from fallax_exporter.threads.network import GraphNetwork, join_graphs
 from fallax_exporter.training.recipe import Veracity, read_recipe
 
@@ -44,7 +46,6 @@ licence = "CC BY-NC-SA 4.0"
 judge.max_tokens = 4096
 judge.data.debates.labels = { none = 3, ad_hominem = 3 }
 speech.context = 2500
-calibration = { prose = [], labelled = ["debates"], false_alarms = {}, documents = 1 }
 """,
     "logic": """
 judge.neighbours = 2
@@ -105,7 +106,11 @@ def test_the_thread_recipe(build, run, folder):
     assert name == "Stance counts" and [len(cell) for cell in cells] == [1, 1, 1]
 
 
-def test_the_debate_recipe_reads_a_long_context(build):
+def test_the_debate_recipe_reads_a_long_context(build, monkeypatch):
+    # A whole debate, with this much context for each window, takes a minute to calibrate on.
+    first = catalog.load("debates", "dev")[0]
+    opening = replace(first, text=first.text[: min(m.end for m in snippets(first)) + 500])
+    monkeypatch.setattr(DebateMethod, "development", lambda _: [opening])
     analyzer = Analyzer(bundle := build("debate"))
     assert read_manifest(bundle).licence == "CC BY-NC-SA 4.0"
 
