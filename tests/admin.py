@@ -1,7 +1,6 @@
 """Small real bundles, and the admin's commands run in this process."""
 
 import shutil
-import time
 
 import httpx
 import msgspec
@@ -46,10 +45,3 @@ def admin_client(server):
 def analyze(server, text, **fields):
     answer = httpx.post(f"{server.url}/v1/analyze", json={"texts": [text], **fields}, timeout=120)
     return answer.raise_for_status().json()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)

@@ -107,7 +107,7 @@ class ThreadManifest(BaseManifest, frozen=True, kw_only=True):
 
 class _Header(msgspec.Struct):
     format_version: int
-    task: str
+    task: str = "fallacies"
 
 
 _MANIFESTS: dict[str, type[BaseManifest]] = {"fallacies": Manifest, "thread": ThreadManifest}

@@ -81,7 +81,7 @@ def test_a_failed_scan_says_why_and_resumes_once_mended(browser, visit, closed_p
 def test_the_servers_refusal_is_passed_on(browser, visit):
     browser.configure(model="retired")
     panel = browser.settled_panel(visit(f"<p>{FALLACY}</p>"))
-    assert "no such model" in panel.inner_text("#note")
+    expect(panel.locator("#note")).to_contain_text("no such model", timeout=PATIENCE_SECONDS * 1000)
 
 
 def test_a_scan_waits_as_long_as_a_busy_server_asks(scanned, relay):

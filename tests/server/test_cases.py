@@ -6,9 +6,9 @@ import json
 
 import httpx
 import pytest
-from admin import admin_client, analyze, command, eventually
+from admin import admin_client, analyze, command
 from samples import FALLACIES, FALLACY, PLAIN
-from support import running_server
+from support import running_server, wait_for
 
 DILEMMA = FALLACIES["false_dilemma"]
 PARAPHRASE = "Either you back the new stadium or you want the city to die."
@@ -43,13 +43,13 @@ def test_the_command_corrects_a_running_server_and_takes_it_back(site):
     server, _ = site
     before = findings(server, PARAPHRASE)
     command(server.home, "cases", "add", DILEMMA, "--label", "Straw man")
-    eventually(lambda: findings(server, PARAPHRASE)[0]["fallacy"] == "straw_man")
+    wait_for(lambda: findings(server, PARAPHRASE)[0]["fallacy"] == "straw_man")
     case_id = command(server.home, "cases", "add", DILEMMA.upper(), "--label", "none").split()[1]
-    eventually(lambda: not findings(server, PARAPHRASE))
+    wait_for(lambda: not findings(server, PARAPHRASE))
     assert len(command(server.home, "cases", "list").splitlines()) == 2
     assert "no case 999" in command(server.home, "cases", "remove", case_id, 999, fails=True)
     command(server.home, "cases", "remove", case_id)
-    eventually(lambda: findings(server, PARAPHRASE) == before)
+    wait_for(lambda: findings(server, PARAPHRASE) == before)
     assert DILEMMA.upper().encode() not in (server.home / "fallax.db").read_bytes()
 
 
@@ -59,7 +59,7 @@ def test_a_report_becomes_a_case_that_readers_see_only_if_the_admin_says_so(site
     assert findings(server, PARAPHRASE) == [] and admin.get("/reports").json() == []
 
     command(server.home, "reports", "accept", report(server, DILEMMA), "--label", "straw_man")
-    eventually(lambda: findings(server, PARAPHRASE))
+    wait_for(lambda: findings(server, PARAPHRASE))
     assert DILEMMA not in json.dumps(findings(server, PARAPHRASE))
     admin.post("/cases/import", params={"shown": True}, content=admin.get("/cases/export").content)
     assert DILEMMA not in json.dumps(findings(server, PARAPHRASE))

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from admin import admin_client, analyze, command, eventually, reseal, small_bundle
+from admin import admin_client, analyze, command, reseal, small_bundle
 from samples import FALLACY, PLAIN
 from sqlalchemy import event
-from support import FALLAX, running_server
+from support import FALLAX, running_server, wait_for
 
 from fallax import InputError, SetupError, bundle
 from fallax.registry import Registry, local_thread_analyzer, models
@@ -66,7 +66,7 @@ def test_a_swap_and_its_rollback_fail_no_request_and_keep_the_cases(tmp_path):
         try:
             printed = command(home, "models", "install", other, "--force", "--activate")
             assert "lacks these labels of the model in service: straw_man" in printed
-            eventually(lambda: seen[-1][0] == version(other))
+            wait_for(lambda: seen[-1][0] == version(other))
             assert "unused  straw_man" in command(home, "cases", "list")
             assert f"{version(other)}  active" in command(home, "models", "list")
             checked = command(home, "check", tmp_path / "essay.txt", "--json")
@@ -74,7 +74,7 @@ def test_a_swap_and_its_rollback_fail_no_request_and_keep_the_cases(tmp_path):
             removal = ("models", "remove", "general", version(other))
             assert "in service" in command(home, *removal, fails=True)
             assert "(shipped) is active" in command(home, "models", "rollback")
-            eventually(lambda: seen[-1][0] == GENERAL.version)
+            wait_for(lambda: seen[-1][0] == GENERAL.version)
         finally:
             done.set()
         reader.result()
@@ -105,7 +105,7 @@ def test_machines_that_share_postgresql_agree(tmp_path, small, postgres_server):
         assert admin.post("/models/general/activate").json()["active"]
         assert analyze(server, PLAIN)["model"]["version"] == new
         admin.post("/cases", json={"text": f"{PLAIN}\0", "label": "straw_man"}).raise_for_status()
-        eventually(lambda: second.analyzer("general").check(PLAIN).findings)
+        wait_for(lambda: second.analyzer("general").check(PLAIN).findings)
         assert second.served()[0].version == new and retired() is None
 
         admin.post("/models/general/activate", json={"version": "shipped"}).raise_for_status()
@@ -113,7 +113,7 @@ def test_machines_that_share_postgresql_agree(tmp_path, small, postgres_server):
         assert admin.post("/models/general/rollback").json()["installed"] is None
         assert admin.delete(f"/models/general/versions/{new}").status_code == 204
         assert new not in admin.get("/models").text
-        eventually(lambda: not any((settings.home / "bundles").iterdir()))
+        wait_for(lambda: not any((settings.home / "bundles").iterdir()))
         for answer in (admin.post("/models", content=b"junk"), admin.post("/models/%00/rollback")):
             assert answer.status_code == 400
 
@@ -137,7 +137,7 @@ def test_an_install_that_is_killed_or_fills_the_disk_leaves_nothing_in_service(t
     engine = open_database(settings)
     install = [FALLAX, "models", "install", small, "--name", "mine", "--activate"]
     with subprocess.Popen(install, env={"FALLAX_HOME": str(tmp_path)}) as process:
-        eventually(lambda: chunk_count(tmp_path) > 0)
+        wait_for(lambda: chunk_count(tmp_path) > 0)
         process.kill()
     assert "mine" not in command(tmp_path, "models", "list")
 
