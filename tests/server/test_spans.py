@@ -69,7 +69,7 @@ def test_turns_are_in_order_and_no_window_crosses_one(text, context, reach):
 @given(
     st.lists(
         st.tuples(
-            st.sampled_from(["ANN", "Bo Vale", "MR. O'NEIL", "Speaker 2", "Émile"]),
+            st.sampled_from(["ANN", "Bo Vale", "MR. O'NEIL", "Speaker 2", "Émile Roy"]),
             st.from_regex(r"[A-Za-z][a-z ,'😀]{0,80}[.?!]", fullmatch=True),
         ),
         max_size=8,

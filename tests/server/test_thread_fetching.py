@@ -1,6 +1,7 @@
 """Threads from URLs, against stand-ins on loopback."""
 
 import gzip
+import threading
 import time
 from dataclasses import replace
 
@@ -31,8 +32,13 @@ def platforms(stand_ins, monkeypatch):
 
 @pytest.fixture
 def waits(monkeypatch):
-    seconds = []
-    monkeypatch.setattr(time, "sleep", seconds.append)
+    """What this thread would have slept. Others, left by earlier tests, sleep as usual."""
+    seconds, sleep, ours = [], time.sleep, threading.current_thread()
+    monkeypatch.setattr(
+        time,
+        "sleep",
+        lambda s: seconds.append(s) if threading.current_thread() is ours else sleep(s),
+    )
     return seconds
 
 

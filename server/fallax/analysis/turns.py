@@ -39,7 +39,7 @@ def split_turns(text: str) -> list[Turn]:
     speaker, start = None, 0
     labels = [(m, " ".join((m["name"] or m["inline"]).split())) for m in _LABEL.finditer(text)]
     counts = Counter(name.casefold() for _, name in labels)
-    in_capitals = 2 * sum(name.isupper() for _, name in labels) >= len(labels)
+    in_capitals = 3 * sum(name.isupper() for _, name in labels) >= 2 * len(labels)
     for label, name in labels:
         # Among names in capitals, a single "Remember:" is part of a speech.
         stray = (in_capitals and " " not in name) or _is_wrapped(text, label.start())

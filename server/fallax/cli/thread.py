@@ -14,7 +14,7 @@ from fallax.settings import Settings
 from fallax.threads.schemes import RULES, parse_scheme
 from fallax.threads.sources import read_thread
 
-_LONG_THREAD = 10_000
+_LONG_THREAD = 50
 
 
 @click.command()
@@ -54,7 +54,7 @@ def thread(
     fallacies, analyzer = local_analyzer(model), local_thread_analyzer(thread_model)
     found = read_thread(source, Settings.load(), encoding)
     size = 2 * sum(len(post.text) for post in found.posts)
-    hidden = size < _LONG_THREAD or not sys.stderr.isatty()
+    hidden = len(found.posts) < _LONG_THREAD or not sys.stderr.isatty()
     with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=hidden) as bar:
         result = analyzer.analyze(found, fallacies, scheme, sensitivity, progress=bar.update)
         bar.update(size - bar.pos)

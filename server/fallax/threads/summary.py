@@ -29,7 +29,7 @@ def summarise(posts: Sequence[PostReading], veracity: Veracity) -> str:
     leaning = "The replies leave it unverified"
     if veracity.label in _LEANINGS:
         chance = f"{veracity.probability_true:.0%} chance that it is true"
-        leaning = f"{_LEANINGS[veracity.label]} (an estimated {chance})"
+        leaning = f"{_LEANINGS[veracity.label]} (at a rough guess, a {chance})"
     return f"{counts} Within this thread, {_STANDINGS[claim.standing]}. {leaning}."
 
 
