@@ -88,7 +88,7 @@ def test_a_swap_and_its_rollback_fail_no_request_and_keep_the_cases(tmp_path):
 
 def test_machines_that_share_postgresql_agree(tmp_path, small, postgres_server):
     url = postgres_server.create_database()
-    settings = Settings(tmp_path / "second", "cpu", url)
+    settings = Settings(tmp_path / "second", "cpu", database_url=url)
     second = Registry(open_database(settings), settings, [small])
     retired = weakref.ref(second.analyzer("general"))
     small_bundle(tmp_path / "better", name="mine", scores={"f1": 1.0})

@@ -38,8 +38,6 @@ class BundleCache:
     def scratch(self) -> Iterator[Path]:
         """An empty folder, which is deleted unless it is kept."""
         with disk_errors(self._root):
-            # With PostgreSQL, nothing else need have made the home folder.
-            self._root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._root.mkdir(exist_ok=True)
             self.prune()
             with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=self._root) as folder:
