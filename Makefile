@@ -9,7 +9,9 @@ run: .venv/runtime-installed
 
 test: .venv/dev-installed system-packages
 	if scripts/check-node; then $(MAKE) extension; fi
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/extension
+	@# Alone, since a browser that is short of CPU paints late and misses clicks.
+	$(BIN)/pytest tests/extension
 
 lint: .venv/dev-installed system-packages extension/node_modules
 	$(BIN)/ruff check .

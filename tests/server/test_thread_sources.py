@@ -247,6 +247,11 @@ def test_a_request_body_keeps_its_stances_and_says_what_it_does_not_use():
     assert "pass --scheme" in thread.notes[-1]
 
 
+def test_a_field_in_another_case_is_not_lost():
+    posts = [{"id": 1, "text": "It is."}, {"id": 2, "Parent": 1, "Text": "No.", "Stance": "deny"}]
+    assert parse(posts).posts[1] == Post("2", "1", "No.", stance="deny")
+
+
 def test_x_pages_are_joined_and_an_unread_page_is_noticed():
     first = x_v2(POSTS[1:]) | {"meta": {"next_token": "t"}}
     first["includes"]["tweets"] = [*x_v2(POSTS[:1])["data"], {"id": "7", "conversation_id": "7"}]

@@ -42,7 +42,8 @@ def _post(number: int, entry: Record) -> Post:
         raise InputError(
             f"post {number} has replies inside it. List the posts flat, each with its parent."
         )
-    fields = {key: _spelled(value) for key, value in entry.items() if value not in (None, "")}
+    given = (pair for pair in entry.items() if pair[1] not in (None, ""))
+    fields = {key.strip().lower(): _spelled(value) for key, value in given}
     try:
         return msgspec.convert(fields, Post)
     except msgspec.ValidationError as error:
