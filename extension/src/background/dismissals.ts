@@ -5,9 +5,10 @@ import { updateSettings } from "../shared/settings";
 
 const MOST_KEPT = 1_000;
 
-export async function setDismissed(claim: Claim, dismiss: boolean): Promise<void> {
-  const key = await digest(claim);
-  await updateSettings(({ dismissed }) => {
+export function setDismissed(claim: Claim, dismiss: boolean): Promise<void> {
+  return updateSettings(async ({ dismissed }) => {
+    // In its turn, so that an undo cannot overtake the dismissal.
+    const key = await digest(claim);
     const others = dismissed.filter((other) => other !== key);
     return { dismissed: dismiss ? [...others, key].slice(-MOST_KEPT) : others };
   });

@@ -51,7 +51,7 @@ export class Checker {
   /** A passage takes its context from its own run, so the page and a selection are kept apart. */
   check(runs: Passage[][]): void {
     this.runs = runs;
-    this.tickers.follow(runs.flat().map(({ text }) => text));
+    this.followTickers();
     this.needsSorting = true;
     this.drain();
   }
@@ -71,6 +71,8 @@ export class Checker {
       }
       if (!queue.length || this.signal.aborted) return;
       await this.send(takeBatch(queue));
+      // A clock may have ticked while its first reading was away.
+      if (this.needsSorting) this.followTickers();
       this.onProgress();
     }
   });
@@ -106,6 +108,10 @@ export class Checker {
     } catch (error) {
       this.problem = Problem.from(error).message;
     }
+  }
+
+  private followTickers(): void {
+    this.tickers.follow(this.runs.flat().map(({ text }) => text));
   }
 
   private isUnchecked({ text }: Passage): boolean {

@@ -15,6 +15,7 @@ class Panel {
   private readonly host: string;
   private entries: Entry[] = [];
   private stopped = false;
+  private starting = Promise.resolve();
 
   constructor(
     private readonly tabId: number,
@@ -40,7 +41,8 @@ class Panel {
   async scan(): Promise<void> {
     this.stopped = false;
     try {
-      await scanTab(this.tabId, this.host);
+      this.starting = scanTab(this.tabId, this.host);
+      await this.starting;
       await this.refresh();
     } catch {
       show("Not checked", words.PROTECTED_PAGE);
@@ -49,6 +51,8 @@ class Panel {
 
   private async stop(): Promise<void> {
     this.stopped = true;
+    // A scan that reached the page after the stop would undo it.
+    await Promise.allSettled([this.starting]);
     await tell(this.tabId, { type: "stop" });
     await this.refresh();
     byId("scan").focus();

@@ -42,9 +42,12 @@ export async function loadSettings(): Promise<Settings> {
   return { ...DEFAULTS, ...stored, ...policy };
 }
 
-export async function updateSettings(change: (now: Settings) => Partial<Settings>): Promise<void> {
+/** Changes are made one at a time, in the order in which they were asked for. */
+export async function updateSettings(
+  change: (now: Settings) => Partial<Settings> | Promise<Partial<Settings>>,
+): Promise<void> {
   await navigator.locks.request("settings", async () =>
-    chrome.storage.local.set(change(await loadSettings())),
+    chrome.storage.local.set(await change(await loadSettings())),
   );
 }
 
