@@ -2,7 +2,6 @@
 
 import shutil
 
-import httpx
 import msgspec
 from click.testing import CliRunner
 
@@ -38,10 +37,9 @@ def command(home, *arguments, fails=False, **environment):
 
 
 def admin_client(server):
-    headers = {"Authorization": f"Bearer {server.create_key('admin')}"}
-    return httpx.Client(base_url=f"{server.url}/v1/admin", headers=headers, timeout=300)
+    return server.client(server.create_key("admin"), "/v1/admin")
 
 
 def analyze(server, text, **fields):
-    answer = httpx.post(f"{server.url}/v1/analyze", json={"texts": [text], **fields}, timeout=120)
+    answer = server.request("POST", "/v1/analyze", json={"texts": [text], **fields})
     return answer.raise_for_status().json()

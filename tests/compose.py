@@ -4,12 +4,12 @@ import json
 import os
 import re
 import secrets
-import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
 
 import psycopg
 import yaml
+from loopback import free_port
 from services import Postgres
 from support import ROOT, require_program, wait_for
 
@@ -27,11 +27,6 @@ def read_services(**variables):
     text = (ROOT / "docker/compose.yaml").read_text()
     services = json.dumps(yaml.safe_load(text)["services"])
     return json.loads(re.sub(r"\$\{(\w+):([-?])(.*?)\}", value, services))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
 
 
 class _PostgresImage(Postgres):

@@ -2,9 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 from services import Postgres, Redis
-from support import ROOT, run_fallax, running_server, unavailable
+from support import PATIENCE_SECONDS, ROOT, run_fallax, running_server, unavailable
 from thread_platforms import running_platforms
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 @pytest.fixture(scope="session")

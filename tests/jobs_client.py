@@ -2,12 +2,11 @@
 
 import json
 import threading
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
 
-import httpx
+from loopback import serving
 from samples import FALLACY, PLAIN
-from support import wait_for
+from support import PATIENCE_SECONDS, wait_for
 
 POSTS = [
     {"id": "1", "text": PLAIN},
@@ -18,12 +17,10 @@ URL = "https://news.ycombinator.com/item?id=1"
 
 class Jobs:
     def __init__(self, server, key=None):
-        self._url = server.url
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._server, self._key = server, key
 
     def request(self, method, path, **options):
-        url = f"{self._url}/v1/{path}"
-        return httpx.request(method, url, headers=self._headers, timeout=60, **options)
+        return self._server.request(method, f"/v1/{path}", self._key, **options)
 
     def post(self, **body):
         return self.request("POST", "threads", json=body)
@@ -49,43 +46,29 @@ class Jobs:
         return job["result"]
 
 
-class SlowSite(ThreadingHTTPServer):
+class SlowSite:
     """Hacker News, but it answers only while `open` is set."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Item)
-        self.settings = {"FALLAX_HACKER_NEWS_API": f"http://127.0.0.1:{self.server_port}"}
         self.open = threading.Event()
         self._visits = threading.Semaphore(0)
 
     def await_visit(self):
-        assert self._visits.acquire(timeout=120)
+        assert self._visits.acquire(timeout=PATIENCE_SECONDS)
 
-    def hold(self):
+    def respond(self, request):
         self._visits.release()
         self.open.wait()
-
-
-class _Item(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.hold()
         item = {"id": 1, "title": PLAIN, "children": [{"id": 2, "text": FALLACY}]}
-        # The worker that asked may have been killed by now.
-        with suppress(ConnectionError):
-            self.send_response(200 if self.path.endswith("/1") else 404)
-            self.end_headers()
-            self.wfile.write(json.dumps(item).encode())
-
-    def log_message(self, *arguments):
-        pass
+        return 200 if request.path.endswith("/1") else 404, {}, json.dumps(item).encode()
 
 
 @contextmanager
 def slow_site():
-    with SlowSite() as site:
-        threading.Thread(target=site.serve_forever, args=[0.05], daemon=True).start()
+    site = SlowSite()
+    with serving(site.respond) as port:
+        site.settings = {"FALLAX_HACKER_NEWS_API": f"http://127.0.0.1:{port}"}
         try:
             yield site
         finally:
             site.open.set()
-            site.shutdown()

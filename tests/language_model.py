@@ -5,10 +5,10 @@ with language_model() as model, running_server(home, **model.environment) as ser
 """
 
 import json
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from loopback import serving
 
 KEY = "sk-stand-in-7c1f09e2"
 
@@ -40,59 +40,39 @@ def echo(request):
     return f"{request.question.split()[0]}: {request.argument}"
 
 
-class LanguageModel(ThreadingHTTPServer):
+class LanguageModel:
     """`reply` takes a Request, and returns the answer's text or a Raw."""
 
-    request_queue_size = 64
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.environment = {
-            "FALLAX_LLM_URL": self.url,
-            "FALLAX_LLM_MODEL": "stand-in",
-            "FALLAX_LLM_KEY": KEY,
-        }
         self.reset()
 
     def reset(self):
         self.reply, self.requests = echo, []
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        reply = self._reply(request)
+    def respond(self, sent):
+        reply = self._reply_to(sent)
         if not isinstance(reply, Raw):
             choice = {"message": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
             reply = Raw(200, json.dumps({"object": "chat.completion", "choices": [choice]}))
-        with suppress(ConnectionError):
-            self.send_response(reply.status)
-            for name, value in {
-                "Content-Length": len(reply.body.encode()),
-                **reply.headers,
-            }.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(reply.body.encode())
+        return reply.status, reply.headers, reply.body.encode()
 
-    def _reply(self, request):
-        if self.path != "/v1/chat/completions":
+    def _reply_to(self, sent):
+        if sent.path != "/v1/chat/completions":
             return Raw(404, "Not Found")
-        if (sent := self.headers["Authorization"]) != f"Bearer {KEY}":
-            return Raw(401, json.dumps({"error": {"message": f"Incorrect key: {sent}"}}))
-        self.server.requests.append(request)
-        return self.server.reply(request)
-
-    def log_message(self, *arguments):
-        pass
+        if (key := sent.headers["Authorization"]) != f"Bearer {KEY}":
+            return Raw(401, json.dumps({"error": {"message": f"Incorrect key: {key}"}}))
+        self.requests.append(request := Request(json.loads(sent.body)))
+        return self.reply(request)
 
 
 @contextmanager
 def language_model():
-    with LanguageModel() as model:
-        threading.Thread(target=model.serve_forever, args=[0.05], daemon=True).start()
-        try:
-            yield model
-        finally:
-            model.shutdown()
+    model = LanguageModel()
+    with serving(model.respond) as port:
+        model.url = f"http://127.0.0.1:{port}/v1"
+        model.environment = {
+            "FALLAX_LLM_URL": model.url,
+            "FALLAX_LLM_MODEL": "stand-in",
+            "FALLAX_LLM_KEY": KEY,
+        }
+        yield model

@@ -15,6 +15,12 @@ FALLACIES = {
     ),
 }
 FALLACY = FALLACIES["slippery_slope"]
+POPULARITY = FALLACIES["appeal_to_popularity"]
+DILEMMA = FALLACIES["false_dilemma"]
+DILEMMA_REWORDED = "Either you back the new stadium or you want the city to die."
+INSULT = (
+    "My opponent is a liar and a fraud, and he has been in the pocket of the banks all his life."
+)
 
 PLAIN = "The council met on Tuesday evening in the town hall and adjourned shortly after nine."
 RECIPE = (

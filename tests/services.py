@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import uuid
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import psycopg
 import redis
+from loopback import free_port
 from support import require_program, wait_for
 
 
@@ -56,8 +56,7 @@ class Redis(_Service):
 
     def _prepare(self):
         self._program = require_program("redis-server", package="redis-server")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = free_port()
         self._databases = iter(range(256))
 
     def _spawn(self, **options):

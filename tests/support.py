@@ -5,20 +5,21 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
+from loopback import QuietHandler, handling
 from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parent.parent
 FALLAX = str(Path(sys.executable).with_name("fallax"))
+# Only a test that is failing ever waits this long.
+PATIENCE_SECONDS = 120
 
 
 def unavailable(reason):
@@ -35,13 +36,23 @@ def require_program(*names, package):
     unavailable(f"needs {names[0]}: install the {package} package")
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=PATIENCE_SECONDS):
     """Return the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(0.05)
     return value
+
+
+def files_holding(text, home):
+    """In any case. A journal may go between being listed and being read."""
+    found = []
+    for path in home.rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            if text.lower().encode() in path.read_bytes().lower():
+                found.append(path)
+    return found
 
 
 def bearer(key):
@@ -55,13 +66,17 @@ def assert_problem(response, status, detail=""):
     assert status != 429 or int(response.headers["retry-after"]) > 0
 
 
+def environment_of(home, **environment):
+    return {**os.environ, "FALLAX_HOME": str(home), **environment}
+
+
 def run_fallax(*arguments, home, stdin=None, **environment):
     return subprocess.run(
         [FALLAX, *map(str, arguments)],
         input=stdin,
         capture_output=True,
         encoding="utf-8",
-        env={**os.environ, "FALLAX_HOME": str(home), **environment},
+        env=environment_of(home, **environment),
     )
 
 
@@ -77,12 +92,24 @@ class Server:
         command = ["keys", "create", "test", "--role", role]
         return run_fallax(*command, home=self.home, **self.environment).stdout.strip()
 
-    def client(self, key=None):
-        return httpx.Client(base_url=self.url, headers=key and bearer(key), timeout=120)
+    def client(self, key=None, prefix=""):
+        return httpx.Client(
+            base_url=self.url + prefix,
+            headers=key and bearer(key),
+            timeout=PATIENCE_SECONDS,
+            # The server could close an idle connection just as it is used again.
+            limits=httpx.Limits(max_keepalive_connections=0),
+            # It speaks plain HTTP, and loading the certificates is slow.
+            verify=False,
+        )
+
+    def request(self, method, path, key=None, **options):
+        with self.client(key) as client:
+            return client.request(method, path, **options)
 
     def metric(self, name, **labels):
         """The sum of the samples that have these labels. The server must need no key."""
-        text = httpx.get(f"{self.url}/metrics", timeout=120).text
+        text = self.request("GET", "/metrics").text
         return sum(
             sample.value
             for family in text_string_to_metric_families(text)
@@ -92,59 +119,45 @@ class Server:
 
 
 @contextmanager
-def running_server(home, *arguments, prefix=(), **environment):
-    log = home / "server.log"
+def _running(command, home, log, environment):
     with (
-        log.open("w") as errors,
+        log.open("a") as errors,
         subprocess.Popen(
-            [*prefix, FALLAX, "serve", "--port", "0", *map(str, arguments)],
+            [*map(str, command)],
             stdout=subprocess.PIPE,
             stderr=errors,
             text=True,
-            env={**os.environ, "FALLAX_HOME": str(home), **environment},
+            env=environment_of(home, **environment),
         ) as process,
     ):
         try:
-            address = re.search(r"http://\S+", process.stdout.readline())
-            assert address, log.read_text()
-            yield Server(address[0], home, log, process, environment)
+            yield process
         finally:
             process.terminate()
+            process.wait()
+
+
+@contextmanager
+def running_server(home, *arguments, prefix=(), **environment):
+    (log := home / "server.log").write_text("")
+    command = [*prefix, FALLAX, "serve", "--port", "0", *arguments]
+    with _running(command, home, log, environment) as process:
+        address = re.search(r"http://\S+", process.stdout.readline())
+        assert address, log.read_text()
+        yield Server(address[0], home, log, process, environment)
 
 
 @contextmanager
 def running_worker(home, *arguments, **environment):
     """Yields the process of `fallax worker`, which logs to worker.log in `home`."""
     log = home / "worker.log"
-    with (
-        log.open("a") as errors,
-        subprocess.Popen(
-            [FALLAX, "worker", *map(str, arguments)],
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
-            env={**os.environ, "FALLAX_HOME": str(home), **environment},
-        ) as process,
-    ):
-        try:
-            assert "ready" in process.stdout.readline(), log.read_text()
-            yield process
-        finally:
-            process.terminate()
-            process.communicate()
+    with _running([FALLAX, "worker", *arguments], home, log, environment) as process:
+        assert "ready" in process.stdout.readline(), log.read_text()
+        yield process
 
 
 @contextmanager
 def serving_folder(folder):
     """A plain file server on loopback; yields its URL."""
-
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as files:
-        threading.Thread(target=files.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{files.server_port}"
-        finally:
-            files.shutdown()
+    with handling(partial(QuietHandler, directory=folder)) as port:
+        yield f"http://127.0.0.1:{port}"

@@ -1,13 +1,13 @@
 """X, Bluesky and Hacker News on loopback. All three hold the same model-written conversation."""
 
 import json
-import threading
 import time
 from contextlib import contextmanager
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
+
+from loopback import serving
 
 TOKEN = "stand-in-token"
 DID = "did:plc:standin"
@@ -172,27 +172,12 @@ class Platforms:
 def running_platforms():
     """Give `.environment` to whatever fetches, so that no real platform is ever called."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            url = urlsplit(self.path)
-            request = Request(url.path, dict(parse_qsl(url.query)), self.headers["Authorization"])
-            status, body, headers = platforms.answer(request)
-            self.send_response(status)
-            for header in headers.items():
-                self.send_header(*header)
-            self.end_headers()
-            if callable(body):
-                body(self.wfile)
-            else:
-                self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+    def respond(sent):
+        url = urlsplit(sent.path)
+        request = Request(url.path, dict(parse_qsl(url.query)), sent.headers["Authorization"])
+        status, body, headers = platforms.answer(request)
+        return status, headers, json.dumps(body).encode() if isinstance(body, dict) else body
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        platforms = Platforms(f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield platforms
-        finally:
-            server.shutdown()
+    with serving(respond) as port:
+        platforms = Platforms(f"http://127.0.0.1:{port}")
+        yield platforms

@@ -4,10 +4,9 @@ import itertools
 
 import torch
 import transformers
-from click.testing import CliRunner
+from admin import command
 
 from fallax.bundle import SHIPPED
-from fallax.cli import main
 
 # The narrowest that is quantised.
 _TINY = {"hidden_size": 128, "num_attention_heads": 2, "intermediate_size": 128}
@@ -60,7 +59,4 @@ def save_model(folder, kind, auto=transformers.AutoModel, adjust=None, **setting
 
 def fallax(*arguments, home, fails=False, **environment):
     """Run a command in this process, which has imported PyTorch already. Return all it printed."""
-    environment = {"FALLAX_HOME": str(home), "FALLAX_DATA": None, **environment}
-    done = CliRunner().invoke(main, list(map(str, arguments)), None, environment, False)
-    assert bool(done.exit_code) == fails, done.output
-    return done.output
+    return command(home, *arguments, fails=fails, **{"FALLAX_DATA": None, **environment})

@@ -17,13 +17,19 @@ T = TypeVar("T")
 
 DIST = Path(__file__).parents[2] / "extension/dist"
 DEFAULT_SERVER = "127.0.0.1:8377"
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 120
 
 # Playwright ignores a toolbar popup unless this is set before it starts.
 os.environ["PW_CHROMIUM_ATTACH_TO_OTHER"] = "1"
 
 _IS_SETTLED = """() => document.getElementById("headline")?.textContent.match(/^(?!Reading)/)
     && !document.getElementById("note").textContent.startsWith("Still reading")"""
+
+# The worker may still be saving a choice from a closed tab. A change of nothing waits behind that.
+_FORGET = """async () => {
+    await chrome.runtime.sendMessage({type: "mute", payload: {fallacy: "", muted: false}});
+    await Promise.all([chrome.storage.local.clear(), chrome.storage.session.clear()]);
+}"""
 
 
 class Browser:
@@ -32,14 +38,28 @@ class Browser:
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         assert context.browser
         self._cdp = context.browser.new_browser_cdp_session()
-        # A tab of the extension's own, from which to call its APIs.
-        self.control = context.pages[0]
-        self.id = self.load_extension()
-        self.control.goto(self.url("manifest.json"))
+        self.load_extension()
 
-    def load_extension(self) -> str:
-        """Loading it again is an update."""
-        return str(self._cdp.send("Extensions.loadUnpacked", {"path": str(DIST / "chrome")})["id"])
+    def load_extension(self) -> None:
+        """Loading it again is an update, which closes the extension's tabs."""
+        # A tab of the extension's own, from which to call its APIs.
+        self.control = self.context.new_page()
+        self.id = self._cdp.send("Extensions.loadUnpacked", {"path": str(DIST / "chrome")})["id"]
+        self.control.goto(self.url("manifest.json"))
+        # A click on the toolbar is lost until the new worker listens.
+        self._wake_worker()
+
+    def _wake_worker(self) -> None:
+        ask = "chrome.runtime.sendMessage({type: 'preferences'}).catch(() => null)"
+        self.until(lambda: self.control.evaluate(ask))
+
+    def reset(self) -> None:
+        """Close every tab, and forget every setting."""
+        for page in self.context.pages:
+            if page is not self.control:
+                page.close()
+        self.control.evaluate(_FORGET)
+        self.until(lambda: not self.always_on_scripts())
 
     def url(self, path: str) -> str:
         return f"chrome-extension://{self.id}/{path}"
@@ -65,11 +85,14 @@ class Browser:
     def toolbar_button(self, page: Page) -> Callable[[], object]:
         """Calling the result is a real click: it grants activeTab and opens the panel."""
         page.bring_to_front()
-        tabs = self._cdp.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
-        target = next(tab["targetId"] for tab in tabs if tab["url"] == page.url)
+        target = self.until(lambda: self._tab_targets().get(page.url))
         return lambda: self._cdp.send(
             "Extensions.triggerAction", {"id": self.id, "targetId": target}
         )
+
+    def _tab_targets(self) -> dict[str, str]:
+        tabs = self._cdp.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
+        return {tab["url"]: tab["targetId"] for tab in tabs}
 
     def open_panel(self, page: Page) -> Page:
         self.toolbar_button(page)()
@@ -94,14 +117,22 @@ class Browser:
     def choose_from_menu(self, page: Page, **click: object) -> None:
         """No driver can open the context menu, so its event is raised in the worker."""
         tab = self.on_tab(page, "tab")
-        # Wakes the worker.
-        self.control.evaluate("chrome.runtime.sendMessage({type: 'preferences'})")
+        self._wake_worker()
         self.context.service_workers[-1].evaluate(
             "([info, tab]) => chrome.contextMenus.onClicked.dispatch(info, tab)", [click, tab]
         )
 
     def badge(self, page: Page) -> str:
         return str(self.on_tab(page, "chrome.action.getBadgeText({tabId: tab.id})"))
+
+    def wait_for_badge(self, page: Page, text: str) -> None:
+        self.until(lambda: self.badge(page) == text)
+
+    def always_on_scripts(self) -> Any:
+        return self.control.evaluate("chrome.scripting.getRegisteredContentScripts()")
+
+    def stored(self, key: str) -> Any:
+        return self.control.evaluate("chrome.storage.local.get()").get(key)
 
     def configure(self, **settings: object) -> None:
         self.control.evaluate("settings => chrome.storage.local.set(settings)", settings)
@@ -143,6 +174,17 @@ def marks(frame: Page | Frame, name: str = "fallax") -> list[str]:
         "name => Array.from(CSS.highlights.get(name) ?? [], String)", name
     )
     return texts
+
+
+def let_timers_run(page: Page, milliseconds: int) -> None:
+    """For showing that nothing happens. However slow the page, its shorter timers go first."""
+    page.evaluate("ms => new Promise((resolve) => setTimeout(resolve, ms))", milliseconds)
+
+
+def press_closing_button(panel: Page) -> None:
+    """Press the focused button. A whole click or keystroke could outlast the panel."""
+    with panel.expect_event("close"):
+        panel.keyboard.down("Enter")
 
 
 def point_in_mark(page: Page, text: str) -> tuple[float, float]:

@@ -1,14 +1,12 @@
-import socket
-
-import httpx
 import pytest
+from loopback import serving
 from playwright.sync_api import sync_playwright
 from samples import FALLACY
 from support import require_program, unavailable
 
 from extension.browser import DIST, point_in_mark, running_browser
 from extension.overlay import Overlay
-from extension.servers import Relay, Site, serving
+from extension.servers import Relay, Site
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -26,7 +24,7 @@ def site(built):
 
 @pytest.fixture(scope="package")
 def shared_relay(built, server):
-    with httpx.Client(base_url=server.url, timeout=None, trust_env=False) as client:
+    with server.client() as client:
         relay = Relay(client)
         with serving(relay.respond) as relay.port:
             yield relay
@@ -37,14 +35,6 @@ def relay(shared_relay):
     shared_relay.reset()
     yield shared_relay
     shared_relay.flowing.set()
-
-
-@pytest.fixture
-def closed_port():
-    """Held, so that nothing else can listen on it."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield held.getsockname()[1]
 
 
 @pytest.fixture(scope="package")
@@ -65,10 +55,7 @@ def shared_browser(launch, tmp_path_factory):
 @pytest.fixture
 def browser(shared_browser, relay):
     yield shared_browser
-    for page in shared_browser.context.pages:
-        if page is not shared_browser.control:
-            page.close()
-    shared_browser.control.evaluate("chrome.storage.local.clear()")
+    shared_browser.reset()
 
 
 @pytest.fixture

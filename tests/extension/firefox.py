@@ -4,20 +4,12 @@ import json
 import os
 import socket
 import subprocess
-import time
 from contextlib import contextmanager
 
-from extension.browser import PATIENCE_SECONDS
+from loopback import free_port
+from support import PATIENCE_SECONDS, wait_for
 
 ADDON_ID = "fallax@fallax"
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "The condition never held."
-        time.sleep(0.1)
-    return value
 
 
 class Firefox:
@@ -55,7 +47,7 @@ class Firefox:
 
 
 @contextmanager
-def running_firefox(program, home, closed_port, policy):
+def running_firefox(program, home, policy):
     """Every request but to loopback and the *.test names goes to a proxy that is not there."""
     preferences = {
         "marionette.port": 0,
@@ -65,7 +57,7 @@ def running_firefox(program, home, closed_port, policy):
         "network.proxy.allow_bypass": False,
         "network.proxy.no_proxies_on": ".test",
         "network.proxy.socks": "127.0.0.1",
-        "network.proxy.socks_port": closed_port,
+        "network.proxy.socks_port": free_port(),
     }
     profile, policies = home / "profile", home / ".mozilla/managed-storage"
     profile.mkdir()
@@ -81,7 +73,7 @@ def running_firefox(program, home, closed_port, policy):
     with subprocess.Popen([program, *flags, "--profile", profile], env=environment) as process:
         try:
             announced = profile / "MarionetteActivePort"
-            port = int(until(lambda: announced.exists() and announced.read_text()))
+            port = int(wait_for(lambda: announced.exists() and announced.read_text()))
             with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
                 yield Firefox(connection.makefile("rwb"))
         finally:

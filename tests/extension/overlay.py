@@ -28,12 +28,14 @@ class Overlay:
     def wait_for_text(self, text):
         return self.browser.until(lambda: self.find("StaticText", text))
 
-    def focused(self):
-        return [
-            node["name"]["value"]
-            for node in self.nodes()
-            if any(p["name"] == "focused" and p["value"]["value"] for p in node["properties"])
-        ][-1]
+    def wait_for_focus(self, name):
+        self.browser.until(lambda: self._focused().startswith(name))
+
+    def _focused(self):
+        for node in reversed(self.nodes()):
+            if any(p["name"] == "focused" and p["value"]["value"] for p in node["properties"]):
+                return node["name"]["value"]
+        return ""
 
     def box(self, node):
         """Left, top, right and bottom."""

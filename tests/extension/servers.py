@@ -1,40 +1,12 @@
 """Loopback servers for the tests: a web site, and a recording relay to the real Fallax server."""
 
 import json
+import math
 import threading
 import time
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 STYLE = "<style>body { max-width: 640px; margin: 40px auto; font: 18px/1.6 serif }</style>"
-
-
-@contextmanager
-def serving(respond):
-    """`respond(request)` gives a status, headers and a body. Yields the port."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            status, headers, body = respond(self)
-            with suppress(ConnectionError):
-                self.send_response(status)
-                for name, value in {**headers, "content-length": len(body)}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
-
-        do_POST = do_DELETE = do_OPTIONS = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        try:
-            yield server.server_port
-        finally:
-            server.shutdown()
 
 
 def mark_the_last_words(text, findings):
@@ -105,18 +77,22 @@ class Relay:
         results = [result for exchange in self.analyses for result in exchange.reply["results"]]
         return [finding for result in results for finding in result["findings"]]
 
-    def refuse_once(self, path, retry_after):
-        """Gives the times at which `path` is asked for."""
+    def refuse(self, path, retry_after, count=math.inf):
+        """Answers 429 `count` times, or until `admit`. Gives the times at which it was asked."""
         times = []
+        self._refusals = count
 
         def intercept(request):
             if request.path == path:
                 times.append(time.monotonic())
-                return len(times) == 1 and (429, {"retry-after": retry_after}, {})
+                return len(times) <= self._refusals and (429, {"retry-after": retry_after}, {})
             return None
 
         self.intercept = intercept
         return times
+
+    def admit(self):
+        self._refusals = 0
 
     def context_of(self, text):
         contexts = [context for exchange in self.analyses for context in exchange.sent["contexts"]]
@@ -125,7 +101,7 @@ class Relay:
     def respond(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
         del headers["host"]
-        body = request.rfile.read(int(headers.get("content-length", 0)))
+        body = request.body
         if answer := self.intercept(request):
             return *answer[:2], json.dumps(answer[2]).encode()
         exchanges = self.exchanges

@@ -1,23 +1,19 @@
-"""The highlights, the card and the panel."""
+"""The card and the panel."""
 
-import base64
-from itertools import pairwise
-
-import httpx
 import pytest
 from markdown_it import MarkdownIt
-from samples import FALLACIES, FALLACY, PLAIN
+from samples import FALLACY, POPULARITY
 
-from extension.browser import marks, point_in_mark
+from extension.browser import let_timers_run, marks, point_in_mark, press_closing_button
 from extension.overlay import Overlay
 
-POPULARITY = FALLACIES["appeal_to_popularity"]
 GAP = "<div style='height: 2000px'></div>"
 PAST_THE_HOVER_DELAY_MS = 800
 
 
 def test_hovering_explains_the_finding_without_taking_the_focus(browser, scanned, relay):
-    page = scanned(f"<input autofocus><p>{FALLACY}</p>")
+    page = scanned(f"<input><p>{FALLACY}</p>")
+    page.focus("input")
     overlay = Overlay(browser, page)
     page.mouse.move(*point_in_mark(page, FALLACY))
     name, description = overlay.wait_for_card()
@@ -40,7 +36,7 @@ def test_the_card_does_not_move_the_page(scanned, open_card):
     before = page.evaluate(state)
     overlay = open_card(page)
     assert page.evaluate(state)[:2] == before[:2]
-    assert overlay.focused().startswith("Possible")
+    overlay.wait_for_focus("Possible")
     page.keyboard.press("Escape")
     assert page.evaluate(state) == before
     assert page.evaluate("document.activeElement.id") == "part"
@@ -77,58 +73,10 @@ def test_the_card_works_over_a_modal_dialog(browser, scanned, open_card):
     browser.until(lambda: marks(page) == [])
 
 
-def brightness_rows(browser, page):
-    """The relative luminance of each pixel of the paragraph."""
-    image = base64.b64encode(page.locator("p").screenshot()).decode()
-    return browser.control.evaluate(
-        """async (image) => {
-            const bytes = Uint8Array.from(atob(image), (c) => c.charCodeAt(0));
-            const bitmap = await createImageBitmap(new Blob([bytes]));
-            const canvas = new OffscreenCanvas(bitmap.width, bitmap.height).getContext("2d");
-            canvas.drawImage(bitmap, 0, 0);
-            return Array.from({length: bitmap.height}, (_, y) => {
-                const row = canvas.getImageData(0, y, 300, 1).data;
-                const light = (x, channel) => (row[4 * x + channel] / 255) ** 2.2;
-                return Array.from({length: 300},
-                    (_, x) => 0.2126 * light(x, 0) + 0.7152 * light(x, 1) + 0.0722 * light(x, 2));
-            });
-        }""",
-        image,
-    )
-
-
-def contrast(a, b):
-    return (max(a, b) + 0.05) / (min(a, b) + 0.05)
-
-
-@pytest.mark.parametrize(
-    ("style", "forced_colors"),
-    [
-        ("color: #222; background: #fff", "none"),
-        ("color: #ddd; background: #121212", "none"),
-        ("", "active"),
-    ],
-    ids=["light", "dark", "forced"],
-)
-def test_a_mark_is_legible_and_underlined(browser, scanned, style, forced_colors):
-    # In capitals, nothing but the underline reaches below the baseline.
-    shape = "font: 32px/1.5 sans-serif; white-space: nowrap; text-transform: uppercase"
-    page = scanned(f"<p style='{shape}; overflow: hidden; {style}'>{FALLACY}</p>")
-    page.emulate_media(forced_colors=forced_colors)
-    rows = brightness_rows(browser, page)
-    middle = rows[24]
-    wash = max(middle, key=middle.count)
-    assert max(contrast(wash, pixel) for pixel in middle) >= 7
-    crests = [
-        sum(contrast(wash, a) < 2 <= contrast(wash, b) for a, b in pairwise(row))
-        for row in rows[36:]
-    ]
-    assert max(crests) > 15
-
-
 def test_the_card_goes_beside_a_mark_when_it_fits_neither_above_nor_below(scanned, open_card):
     page = scanned(f"<p style='position: fixed; top: 240px; left: 0; width: 500px'>{FALLACY}</p>")
     page.set_viewport_size({"width": 1100, "height": 560})
+    page.wait_for_function("innerHeight === 560")
     overlay = open_card(page)
     left, top, right, bottom = overlay.box(overlay.card())
     assert 400 < left < right < 1100
@@ -136,18 +84,18 @@ def test_the_card_goes_beside_a_mark_when_it_fits_neither_above_nor_below(scanne
 
 
 def test_the_keyboard_alone_lists_jumps_reads_and_leaves(browser, visit):
-    page = visit(f"<input id=start autofocus><p>{FALLACY}</p>{GAP}<p>{POPULARITY}</p>{GAP}")
+    page = visit(f"<input id=start><p>{FALLACY}</p>{GAP}<p>{POPULARITY}</p>{GAP}")
+    page.focus("#start")
     panel = browser.settled_panel(page)
     assert panel.get_by_role("list", name="Findings").get_by_role("button").count() == 2
     panel.keyboard.press("ArrowDown")
-    with panel.expect_event("close"):
-        panel.keyboard.down("Enter")
+    press_closing_button(panel)
 
     overlay = Overlay(browser, page)
     assert POPULARITY in overlay.wait_for_card()[1]
     assert 0 < point_in_mark(page, POPULARITY)[1] < page.evaluate("innerHeight")
     page.keyboard.press("Tab")
-    assert overlay.focused() == "Previous finding"
+    overlay.wait_for_focus("Previous finding")
     page.keyboard.press("Enter")
     browser.until(lambda: FALLACY in overlay.wait_for_card()[1])
     page.keyboard.press("Escape")
@@ -164,8 +112,7 @@ def test_in_a_tall_frame_the_card_opens_on_the_screen(browser, visit, site, rout
     finding = panel.get_by_role("list", name="Findings").get_by_role("button")
     finding.wait_for()
     if route == "panel":
-        with panel.expect_event("close"):
-            panel.keyboard.down("Enter")
+        press_closing_button(panel)
     else:
         panel.close()
         frame.locator("p").evaluate("p => p.scrollIntoView({block: 'end'})")
@@ -198,52 +145,13 @@ def test_a_drag_opens_nothing_and_a_marked_link_navigates(browser, scanned):
     page.mouse.move(x, y, steps=3)
     page.mouse.up()
     page.mouse.move(x + 2, y)
-    page.wait_for_timeout(PAST_THE_HOVER_DELAY_MS)
+    let_timers_run(page, PAST_THE_HOVER_DELAY_MS)
     assert page.evaluate("String(getSelection())")
     assert not overlay.card()
 
     page.mouse.click(*point_in_mark(page, POPULARITY))
     page.wait_for_url("**#next")
     assert not overlay.card()
-
-
-@pytest.mark.parametrize("choice", ["Dismiss", "Mute this type"])
-def test_a_late_reply_does_not_undo_a_choice(browser, scanned, relay, open_card, choice):
-    page = scanned(f"<p>{FALLACY}</p>")
-    relay.flowing.clear()
-    late = f"<p>{FALLACY} {PLAIN}</p><p>{POPULARITY}</p>"
-    page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", late)
-    browser.until(lambda: len(relay.analyses) == 2)
-    open_card(page).click(choice)
-    browser.until(lambda: marks(page) == [])
-    relay.flowing.set()
-    assert browser.until(lambda: marks(page)) == [POPULARITY]
-
-    page.goto(page.url)
-    browser.scan(page)
-    assert marks(page) == []
-
-
-@pytest.mark.parametrize("choice", ["Dismiss", "Mute this type"])
-def test_a_choice_can_be_undone(browser, scanned, open_card, choice):
-    page = scanned(f"<p>{FALLACY}</p>")
-    overlay = open_card(page)
-    overlay.click(choice)
-    browser.until(lambda: browser.badge(page) == "0")
-    overlay.click("Undo")
-    browser.until(lambda: marks(page) == [FALLACY])
-
-
-def test_a_report_is_sent_only_once_confirmed(scanned, open_card, server, relay):
-    overlay = open_card(scanned(f"<p>{FALLACY}</p>"))
-    overlay.click("Report as wrong")
-    overlay.wait_for_text("sends the passage to 127.0.0.1:8377")
-    assert "/v1/reports" not in [exchange.path for exchange in relay.exchanges]
-    overlay.click("Send report")
-    overlay.wait_for_text("Report sent")
-    headers = {"Authorization": f"Bearer {server.create_key('admin')}"}
-    reports = httpx.get(f"{server.url}/v1/admin/reports", headers=headers).json()
-    assert FALLACY in [report["quote"] for report in reports]
 
 
 def test_markup_from_the_page_or_the_server_stays_text(browser, visit, relay, open_card):
@@ -262,16 +170,11 @@ def test_markup_from_the_page_or_the_server_stays_text(browser, visit, relay, op
     panel.close()
     assert markup in open_card(page).wait_for_card()[1]
 
-    editor = visit("<textarea autofocus></textarea>")
+    editor = visit("<textarea></textarea>")
     editor.press("textarea", "ControlOrMeta+V")
-    html = MarkdownIt().render(editor.input_value("textarea"))
+    html = MarkdownIt().render(browser.until(lambda: editor.input_value("textarea")))
     assert f"<blockquote>\n<p>{FALLACY}</p>" in html
     assert html.count("&lt;img src=x onerror=alert(1)&gt; *[a](b)*") == 4
-
-
-def test_a_finding_whose_quote_is_not_at_its_offsets_is_not_drawn(scanned, relay):
-    relay.edit = lambda _, findings: findings[0].update(start=7)
-    assert marks(scanned(f"<p>{FALLACY}</p>")) == []
 
 
 def test_stopping_clears_the_marks_and_the_badge(browser, visit):

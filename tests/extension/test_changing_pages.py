@@ -1,12 +1,13 @@
 """Pages that change under the scan, and a browser that does."""
 
 import pytest
-from samples import FALLACIES, FALLACY, PLAIN, RECIPE
+from playwright.sync_api import expect
+from samples import FALLACY, PLAIN, POPULARITY, RECIPE
 
-from extension.browser import marks
+from extension.browser import let_timers_run, marks
 from extension.overlay import Overlay
 
-POPULARITY = FALLACIES["appeal_to_popularity"]
+PAST_THE_REREADING_MS = 500
 
 
 def append_paragraph(page, text):
@@ -47,7 +48,7 @@ def test_an_idle_page_with_a_clock_sends_nothing_more(scanned, relay, open_card)
             document.body.classList.toggle("tick");
         }}, 1000)</script>""")
     overlay = open_card(page)
-    page.wait_for_timeout(10_000)
+    page.wait_for_function("seconds >= 10")
     assert len(relay.analyses) == 1
     assert overlay.card()
 
@@ -65,14 +66,28 @@ def test_a_ticking_sentence_is_sent_once(browser, scanned, relay, tick):
     browser.until(lambda: line in relay.texts)
 
 
+def test_a_clock_that_ticks_before_the_first_reply_is_sent_once(browser, visit, relay):
+    page = visit("<p id=clock>Updated 5 seconds ago.</p>")
+    relay.flowing.clear()
+    browser.open_panel(page).close()
+    browser.until(lambda: relay.analyses)
+    page.evaluate("clock.textContent = 'Updated 6 seconds ago.'")
+    let_timers_run(page, PAST_THE_REREADING_MS)
+    append_paragraph(page, PLAIN)
+    relay.flowing.set()
+    browser.until(lambda: PLAIN in relay.texts)
+    assert relay.texts == ["Updated 5 seconds ago.", PLAIN]
+
+
 def test_single_page_navigation_clears_old_marks(browser, scanned, relay):
     page = scanned(f"<main id=view><p>{FALLACY}</p></main>")
+    browser.wait_for_badge(page, "1")
     page.evaluate("location.hash = 'comments'")
-    page.wait_for_timeout(500)
+    let_timers_run(page, PAST_THE_REREADING_MS)
     assert (marks(page), browser.badge(page)) == ([FALLACY], "1")
 
     page.evaluate("text => { history.pushState(0, '', '/next'); view.innerHTML = text }", PLAIN)
-    browser.until(lambda: browser.badge(page) == "0")
+    browser.wait_for_badge(page, "0")
     assert marks(page) == []
     assert relay.texts == [FALLACY, PLAIN]
 
@@ -82,7 +97,7 @@ def test_text_is_marked_when_shown_and_unmarked_when_hidden(browser, scanned):
     for expected in ([FALLACY], []):
         page.evaluate("document.body.classList.toggle('open')")
         browser.until(lambda expected=expected: marks(page) == expected)
-        browser.until(lambda expected=expected: browser.badge(page) == str(len(expected)))
+        browser.wait_for_badge(page, str(len(expected)))
 
 
 def test_late_shadow_roots_are_visibly_marked(browser, scanned):
@@ -95,7 +110,7 @@ def test_late_shadow_roots_are_visibly_marked(browser, scanned):
         FALLACY,
     )
     browser.until(lambda: marks(page) == [FALLACY])
-    assert is_painted(page.locator("more-replies p"))
+    browser.until(lambda: is_painted(page.locator("more-replies p")))
 
 
 def test_marks_on_a_large_page_are_painted_wherever_the_reader_goes(browser, scanned):
@@ -123,15 +138,15 @@ def test_frames_are_scanned_as_they_come_change_and_go(browser, scanned, site):
     never_loaded = f"<iframe loading=lazy style='margin-top: 20000px' src={site.add('')}></iframe>"
     page = scanned(f"<iframe id=inner src={site.add(f'<p>{FALLACY}')}></iframe>{never_loaded}")
     frame = page.frames[1]
-    browser.until(lambda: browser.badge(page) == "1")
+    browser.wait_for_badge(page, "1")
     frame.evaluate("text => document.querySelector('p').textContent = text", POPULARITY)
     browser.until(lambda: marks(frame) == [POPULARITY])
-    assert browser.badge(page) == "1"
+    browser.wait_for_badge(page, "1")
 
     page.evaluate("text => inner.srcdoc = `<p>${text}<p>${text}`", FALLACY)
-    browser.until(lambda: browser.badge(page) == "2")
+    browser.wait_for_badge(page, "2")
     page.evaluate("inner.remove()")
-    browser.until(lambda: browser.badge(page) == "0")
+    browser.wait_for_badge(page, "0")
 
 
 @pytest.mark.parametrize("fill", ["late.src = url", "late.contentDocument.write(`<p>${text}`)"])
@@ -140,8 +155,8 @@ def test_a_frame_that_starts_empty_is_marked_once_filled(browser, scanned, site,
     frame = page.frames[1]
     browser.until(lambda: frame.evaluate("CSS.highlights.size"))
     page.evaluate(f"([url, text]) => {{ {fill} }}", [site.add(f"<p>{FALLACY}"), FALLACY])
-    browser.until(lambda: browser.badge(page) == "1")
-    assert is_painted(frame.locator("p"))
+    browser.wait_for_badge(page, "1")
+    browser.until(lambda: is_painted(frame.locator("p")))
     frame.locator("p").click(position={"x": 30, "y": 10})
     browser.until(lambda: frame.evaluate("document.activeElement.matches('html > div')"))
 
@@ -153,7 +168,7 @@ def test_another_sites_frame_is_read_only_with_permission(browser, visit, site, 
     panel = browser.open_panel(page)
     panel.get_by_text("1 possible fallacy").wait_for()
     panel.get_by_text("Embedded content from other sites").click()
-    assert panel.locator("#embeds button").all_inner_texts() == ["Read comments.test"]
+    expect(panel.locator("#embeds button")).to_have_text(["Read comments.test"])
     assert relay.texts == [FALLACY]
 
 
@@ -169,7 +184,7 @@ def test_the_scan_recovers_when_the_worker_is_stopped(browser, visit, relay):
     cdp.send("ServiceWorker.stopAllWorkers")
     browser.until(lambda: len(relay.analyses) == 2)
     relay.flowing.set()
-    browser.until(lambda: browser.badge(page) == "1")
+    browser.wait_for_badge(page, "1")
     assert marks(page) == [FALLACY]
     assert relay.analyses[1].sent["sensitivity"] == "eager"
 
@@ -181,8 +196,8 @@ def test_after_an_update_the_old_script_stops_and_says_so(launch, tmp_path, site
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         browser.scan(page)
-        browser.control = page
         browser.load_extension()
+        page.bring_to_front()
         append_paragraph(page, PLAIN)
         Overlay(browser, page).wait_for_text("Reload the page")
         assert (marks(page), relay.texts, errors) == ([], [FALLACY], [])

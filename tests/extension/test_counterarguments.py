@@ -2,10 +2,9 @@
 
 import json
 
+from loopback import serving
 from samples import FALLACY, PLAIN
 from support import running_server
-
-from extension.servers import serving
 
 BUTTON = "Write a counterargument"
 WRITTEN = "An hour less is <b>not</b> a closure."
@@ -13,7 +12,7 @@ WRITTEN = "An hour less is <b>not</b> a closure."
 
 def test_it_is_not_offered_unless_the_server_names_a_host(browser, scanned, open_card, relay):
     card = open_card(scanned(f"<p>{FALLACY}</p>"))
-    browser.until(lambda: relay.exchanges[-1].reply == {"host": None})
+    browser.until(lambda: {"host": None} in [exchange.reply for exchange in relay.exchanges])
     assert not card.find("button", BUTTON)
 
 
@@ -21,7 +20,7 @@ def test_the_card_says_where_the_quote_goes_and_who_answered(browser, scanned, o
     prompts = []
 
     def language_model(request):
-        prompts.append(request.rfile.read(int(request.headers["content-length"])).decode())
+        prompts.append(request.body.decode())
         choice = {"message": {"content": WRITTEN}, "finish_reason": "stop"}
         return 200 if prompts[1:] else 400, {}, json.dumps({"choices": [choice]}).encode()
 

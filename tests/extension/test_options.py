@@ -1,9 +1,10 @@
 import pytest
+from loopback import free_port, serving
 from playwright.sync_api import expect
 from samples import FALLACY, PLAIN
 
-from extension.browser import PATIENCE_SECONDS, marks
-from extension.servers import mark_the_last_words, serving
+from extension.browser import marks
+from extension.servers import mark_the_last_words
 
 
 @pytest.fixture
@@ -19,8 +20,15 @@ def connect(options, address, key=""):
     options.get_by_role("button", name="Test connection").click()
 
 
+def toggle(browser, box):
+    """Waits for the list to be drawn anew, since that would swallow a click."""
+    drawn = box.element_handle()
+    drawn.click()
+    browser.until(lambda: not drawn.evaluate("box => box.isConnected"))
+
+
 def wait_for_status(options, text):
-    expect(options.get_by_role("status")).to_contain_text(text, timeout=PATIENCE_SECONDS * 1000)
+    expect(options.get_by_role("status")).to_contain_text(text)
 
 
 def test_the_first_run_page_says_how_to_start_and_names_the_server(browser):
@@ -30,16 +38,16 @@ def test_the_first_run_page_says_how_to_start_and_names_the_server(browser):
     assert "its visible text, to 127.0.0.1:8377 and nowhere else" in page.inner_text("main")
 
 
-def test_testing_the_connection_tells_mistakes_apart(options, site, closed_port, keyed_server):
+def test_testing_the_connection_tells_mistakes_apart(options, site, keyed_server):
     port = keyed_server.url.rsplit(":", 1)[1]
     key = keyed_server.create_key()
     for address, typed_key, expected in [
-        (f"127.0.0.1:{closed_port}", "", "No server answers"),
+        ("ftp://localhost", "", "not an http or https address"),
+        (f"127.0.0.1:{free_port()}", "", "No server answers"),
         (f"127.0.0.1:{site.port}", "", "it is not Fallax"),
         (f"http://fallax.test:{port}", "", "permission to reach fallax.test"),
         (keyed_server.url, "", "needs an API key"),
         (keyed_server.url, "wrong", "does not accept this API key"),
-        ("ftp://localhost", "", "not an http or https address"),
         (keyed_server.url, "“wrong”", "does not accept this API key"),
         (f" localhost:{port}// ", f"{key} ", f"Connected to Fallax at localhost:{port}."),
     ]:
@@ -65,15 +73,15 @@ def test_another_service_is_sent_neither_text_nor_key(browser, visit, relay):
     with serving(redirect) as port:
         browser.configure(server=f"http://127.0.0.1:{port}", apiKey="secret")
         panel = browser.settled_panel(visit(f"<p>{FALLACY}</p>"))
-        assert "it is not Fallax" in panel.inner_text("#note")
+        expect(panel.locator("#note")).to_contain_text("it is not Fallax")
     assert (set(seen), relay.exchanges) == ({("/health", None)}, [])
 
 
-def test_a_failed_scan_says_why_and_resumes_once_mended(browser, visit, closed_port):
-    browser.configure(server=f"http://127.0.0.1:{closed_port}")
+def test_a_failed_scan_says_why_and_resumes_once_mended(browser, visit):
+    browser.configure(server=f"http://127.0.0.1:{free_port()}")
     page = visit(f"<p>{FALLACY}</p>")
-    assert "No server answers" in browser.settled_panel(page).inner_text("#note")
-    browser.until(lambda: browser.badge(page) == "!")
+    expect(browser.open_panel(page).locator("#note")).to_contain_text("No server answers")
+    browser.wait_for_badge(page, "!")
     browser.control.evaluate("chrome.storage.local.remove('server')")
     browser.until(lambda: marks(page) == [FALLACY])
 
@@ -81,11 +89,11 @@ def test_a_failed_scan_says_why_and_resumes_once_mended(browser, visit, closed_p
 def test_the_servers_refusal_is_passed_on(browser, visit):
     browser.configure(model="retired")
     panel = browser.settled_panel(visit(f"<p>{FALLACY}</p>"))
-    expect(panel.locator("#note")).to_contain_text("no such model", timeout=PATIENCE_SECONDS * 1000)
+    expect(panel.locator("#note")).to_contain_text("no such model")
 
 
 def test_a_scan_waits_as_long_as_a_busy_server_asks(scanned, relay):
-    times = relay.refuse_once("/v1/analyze", retry_after=1)
+    times = relay.refuse("/v1/analyze", retry_after=1, count=1)
     assert marks(scanned(f"<p>{FALLACY}</p>")) == [FALLACY]
     assert times[1] - times[0] >= 1
 
@@ -99,7 +107,7 @@ def test_the_chosen_model_is_used_and_its_details_are_shown(
 
     relay.edit = describe
     options.get_by_label("Model").select_option("debate")
-    browser.until(lambda: browser.control.evaluate("chrome.storage.local.get('model')"))
+    browser.until(lambda: browser.stored("model") == "debate")
     page = scanned(f"<p>{PLAIN}</p>")
     _, description = open_card(page, relay.findings[0]["quote"]).wait_for_card()
     assert relay.analyses[0].sent["model"] == "debate"
@@ -110,9 +118,9 @@ def test_changes_reach_open_tabs(browser, scanned, options, relay):
     page = scanned(f"<p>{FALLACY}</p>")
     [finding] = relay.findings
     options.bring_to_front()
-    options.get_by_label(finding["name"]).uncheck()
+    toggle(browser, options.get_by_label(finding["name"]))
     browser.until(lambda: marks(page) == [])
-    options.get_by_label(finding["name"]).check()
+    toggle(browser, options.get_by_label(finding["name"]))
     browser.until(lambda: marks(page) == [FALLACY])
     assert len(relay.analyses) == 1
 

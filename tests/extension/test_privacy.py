@@ -4,6 +4,7 @@ import json
 import zipfile
 
 import pytest
+from playwright.sync_api import expect
 from samples import FALLACY, PLAIN
 
 from extension.browser import DIST, marks, point_in_mark
@@ -87,19 +88,20 @@ def test_a_page_can_neither_read_the_key_nor_drive_the_card(browser, scanned, se
 
 
 def test_always_on_scans_each_visit_to_that_site_alone(browser, visit, relay):
-    registered = "chrome.scripting.getRegisteredContentScripts()"
     page = visit(f"<p>{FALLACY}</p>", host="localhost")
     panel = browser.settled_panel(page)
     panel.get_by_label("Always on this site").click()
-    browser.until(lambda: browser.control.evaluate(registered))
+    browser.until(browser.always_on_scripts)
     panel.close()
     other = visit(f"<p>{PLAIN}</p>", host="127.0.0.1")
     page.reload()
     browser.until(lambda: marks(page) == [FALLACY] and browser.badge(page) == "1")
     assert not content_scripts_in(browser, other)
 
-    browser.settled_panel(page).get_by_label("Always on this site").uncheck()
-    browser.until(lambda: not browser.control.evaluate(registered))
+    always = browser.settled_panel(page).get_by_label("Always on this site")
+    expect(always).to_be_checked()
+    always.click()
+    browser.until(lambda: not browser.always_on_scripts())
 
 
 def test_a_site_that_is_off_stays_off_after_a_restart(launch, tmp_path, site, relay):
@@ -107,7 +109,7 @@ def test_a_site_that_is_off_stays_off_after_a_restart(launch, tmp_path, site, re
     with launch(tmp_path) as browser:
         browser.own_page("welcome.html").close()
         page = browser.open(url)
-        browser.settled_panel(page).get_by_label("Never on this site").check()
+        browser.settled_panel(page).get_by_label("Never on this site").click()
         browser.until(lambda: marks(page) == [])
     relay.reset()
     with launch(tmp_path) as browser:

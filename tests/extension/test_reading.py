@@ -1,24 +1,22 @@
 """What is read, what goes with it, and where the marks land."""
 
-from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
+from samples import FALLACY, GERMAN, PLAIN, POPULARITY, RECIPE
 
 from extension.browser import marks
 from extension.servers import mark_the_last_words
-
-POPULARITY = FALLACIES["appeal_to_popularity"]
 
 
 def test_a_click_marks_the_fallacy_with_no_configuration(browser, scanned, relay):
     page = scanned(f"<p>{RECIPE}</p><p>{FALLACY}</p>")
     assert marks(page) == [FALLACY]
     assert relay.texts == [RECIPE, FALLACY]
-    browser.until(lambda: browser.badge(page) == "1")
+    browser.wait_for_badge(page, "1")
 
 
 def test_finding_nothing_is_stated(browser, visit):
     page = visit(f"<p>{PLAIN}</p>")
     assert browser.settled_panel(page).inner_text("h1") == "No fallacies found"
-    browser.until(lambda: browser.badge(page) == "0")
+    browser.wait_for_badge(page, "0")
 
 
 def test_marks_do_not_drift_after_emoji(scanned, relay):
@@ -150,11 +148,13 @@ def test_the_context_is_the_text_before_or_the_comment_answered(scanned, relay):
     assert {text: relay.context_of(text) for text in expected} == expected
 
 
-def test_a_finding_in_a_quotation_is_shown_as_quoted_speech(scanned, open_card):
+def test_a_finding_in_a_quotation_is_shown_as_quoted_speech(scanned, open_card, relay):
+    # A model may well pass over what is only quoted.
+    relay.edit = mark_the_last_words
     page = scanned(f"<blockquote>{FALLACY}</blockquote><p>“{POPULARITY}”</p>")
     assert marks(page) == []
     assert len(marks(page, "fallax-quoted")) == 2
-    assert "Quoted speech" in open_card(page).wait_for_card()[1]
+    assert "Quoted speech" in open_card(page, relay.findings[0]["quote"]).wait_for_card()[1]
 
 
 def test_a_german_page_gets_a_notice_and_no_marks(browser, visit):

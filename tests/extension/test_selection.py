@@ -32,7 +32,9 @@ def test_a_selection_on_a_scanned_page_is_counted_once(browser, scanned, check_s
     page = scanned(f"<p>{FALLACY}</p>")
     select(page, FALLACY)
     check_selection(page, FALLACY).wait_for_card()
-    assert (marks(page), browser.badge(page)) == ([FALLACY], "1")
+    assert marks(page) == [FALLACY]
+    assert browser.settled_panel(page).inner_text("h1") == "1 possible fallacy"
+    browser.wait_for_badge(page, "1")
 
 
 def test_a_selection_takes_no_context_from_a_scanned_page(scanned, check_selection, relay):

@@ -1,9 +1,10 @@
 """Choices about sites. No driver can answer the browser's prompt, so a stand-in does."""
 
 import pytest
+from playwright.sync_api import expect
 from samples import FALLACY
 
-from extension.browser import marks
+from extension.browser import let_timers_run, marks
 
 
 def answer_prompts(page, answer):
@@ -12,17 +13,13 @@ def answer_prompts(page, answer):
     )
 
 
-def stored(browser, key):
-    return browser.control.evaluate("chrome.storage.local.get()").get(key)
-
-
 def add_site(browser, typed, mode):
     options = browser.open(browser.url("options.html"))
     answer_prompts(options, "true")
     options.get_by_label("Site", exact=True).fill(typed)
     options.get_by_label("When to scan it").select_option(mode)
     options.get_by_role("button", name="Add site").click()
-    browser.until(lambda: stored(browser, "sites"))
+    browser.until(lambda: browser.stored("sites"))
     return options
 
 
@@ -33,8 +30,8 @@ def test_refusing_the_prompt_keeps_a_site_off(browser, visit, relay):
     always = panel.get_by_label("Always on this site")
     always.click()
     browser.until(lambda: not always.is_checked())
-    assert panel.get_by_label("Never on this site").is_checked()
-    assert (stored(browser, "sites"), relay.analyses) == ({"news.test": "never"}, [])
+    expect(panel.get_by_label("Never on this site")).to_be_checked()
+    assert (browser.stored("sites"), relay.analyses) == ({"news.test": "never"}, [])
 
 
 def test_a_prompt_that_closes_the_panel_changes_nothing_until_granted(browser, visit):
@@ -42,11 +39,11 @@ def test_a_prompt_that_closes_the_panel_changes_nothing_until_granted(browser, v
     panel = browser.settled_panel(visit(f"<p>{FALLACY}</p>", host="localhost"))
     answer_prompts(panel, "new Promise(() => {})")
     panel.get_by_label("Always on this site").click()
-    browser.until(lambda: stored(browser, "requested"))
+    browser.until(lambda: browser.stored("requested"))
     panel.close()
-    assert stored(browser, "sites") == {"localhost": "never"}
+    assert browser.stored("sites") == {"localhost": "never"}
     browser.context.service_workers[-1].evaluate("chrome.permissions.onAdded.dispatch({})")
-    browser.until(lambda: stored(browser, "sites") == {"localhost": "always"})
+    browser.until(lambda: browser.stored("sites") == {"localhost": "always"})
 
 
 @pytest.mark.parametrize("mode", ["always", "never"])
@@ -55,13 +52,16 @@ def test_unticking_a_choice_starts_no_scan(browser, visit, relay, mode):
     panel = browser.settled_panel(page)
     box = panel.get_by_label(f"{mode} on this site")
     box.click()
-    browser.until(lambda: stored(browser, "sites") == {"localhost": mode})
+    browser.until(lambda: browser.stored("sites") == {"localhost": mode})
     if mode == "always":
         panel.get_by_role("button", name="Stop and clear").click()
     browser.until(lambda: marks(page) == [])
+    expect(panel.locator("h1")).to_have_text("Stopped" if mode == "always" else "Switched off")
+    expect(box).to_be_checked()
     box.click()
-    browser.until(lambda: stored(browser, "sites") == {})
-    page.wait_for_timeout(1000)
+    browser.until(lambda: browser.stored("sites") == {})
+    expect(panel.locator("h1")).to_have_text("Stopped")
+    let_timers_run(page, 1000)
     assert (panel.inner_text("h1"), marks(page), relay.texts) == ("Stopped", [], [FALLACY])
 
 

@@ -1,11 +1,12 @@
 """Analysing a thread. The browser makes up each site's page, and the server's sites are local."""
 
-import httpx
 import pytest
+from loopback import free_port
 from samples import FALLACY, PLAIN
 from thread_platforms import CONVERSATION
 
 from extension import x_page as x
+from extension.browser import press_closing_button
 from extension.overlay import Overlay
 from fallax.thread_schema import CAVEAT
 
@@ -33,7 +34,8 @@ def open_at(browser):
 
 
 def ask(browser, page):
-    browser.settled_panel(page).get_by_role("button", name="Analyse this thread").click()
+    browser.settled_panel(page).get_by_role("button", name="Analyse this thread").focus()
+    press_closing_button(browser.own_page("panel.html"))
 
 
 def analysis(browser):
@@ -94,7 +96,7 @@ def test_an_x_thread_is_gathered_while_scrolling_and_sent_only_when_asked(browse
     ]
     assert (sent["partial"], sent["model"]) == (True, "general")
     assert "The bridge is shut 🚧 <b>" in report.inner_text()
-    assert not box.find("dialog", "Analyse this thread")
+    browser.until(lambda: not box.find("dialog", "Analyse this thread"))
     assert browser.control.evaluate("chrome.storage.session.get()") == {}
 
 
@@ -144,8 +146,7 @@ def test_a_threads_address_is_sent_and_its_report_lasts_until_deleted(
     address = page.url
     page.get_by_role("button", name="Delete from the server").click()
     wait_for_heading(page, "Deleted")
-    job = f"{relay.client.base_url}/v1/jobs/{address.partition('job=')[2]}"
-    assert httpx.get(job).status_code == 404
+    assert relay.client.get(f"/v1/jobs/{address.partition('job=')[2]}").status_code == 404
     page.goto(address)
     wait_for_heading(page, "This analysis has expired")
 
@@ -167,22 +168,21 @@ def test_the_menu_entry_scans_nothing_and_a_failed_job_can_be_tried_again(
     assert relay.analyses == []
 
 
-def test_a_thread_outlasts_a_server_that_is_down_or_busy(
-    browser, open_at, relay, sites, closed_port
-):
-    browser.configure(server=f"http://127.0.0.1:{closed_port}")
+def test_a_thread_outlasts_a_server_that_is_down_or_busy(browser, open_at, relay, sites):
+    browser.configure(server=f"http://127.0.0.1:{free_port()}")
     ask(browser, open_at(sites.bluesky_url()))
     page = analysis(browser)
     page.get_by_text("No server answers").wait_for()
 
-    relay.refuse_once("/v1/threads", retry_after=600)
+    relay.refuse("/v1/threads", retry_after=600)
     browser.control.evaluate("chrome.storage.local.remove('server')")
     page.reload()
     page.get_by_text("Try again in 600 seconds.").wait_for()
 
-    times = relay.refuse_once("/v1/threads", retry_after=2)
+    times = relay.refuse("/v1/threads", retry_after=2)
     page.get_by_role("button", name="Try again").click()
     page.get_by_text("Trying again in 2 seconds.").wait_for()
+    relay.admit()
     report_in(page)
     assert times[1] - times[0] >= 2
 
@@ -206,5 +206,5 @@ def test_it_is_not_offered_away_from_threads_or_on_a_site_that_is_off(browser, o
         assert panel.locator("#thread").is_hidden()
         panel.close()
     browser.choose_from_menu(page, menuItemId="analyse-thread", pageUrl=thread)
-    browser.until(lambda: browser.badge(page) == "!")
+    browser.wait_for_badge(page, "!")
     assert submissions(relay) == []

@@ -7,14 +7,14 @@ import textwrap
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
+from samples import DILEMMA, DILEMMA_REWORDED, FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
 
 import fallax
 from fallax import Analyzer, Case, InputError
 
 OPINION = (
     "The mayor's office published its plan on Monday, and it's \"a fair start\", we are told. "
-    f"{FALLACY} The vote is in March.\n\n{RECIPE}\n\n{PLAIN} {FALLACIES['false_dilemma']}"
+    f"{FALLACY} The vote is in March.\n\n{RECIPE}\n\n{PLAIN} {DILEMMA}"
 )
 
 
@@ -121,7 +121,7 @@ def test_a_stricter_sensitivity_only_removes_findings(analyzer):
     assert eager and all(f in balanced for f in strict) and all(f in eager for f in balanced)
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@settings(max_examples=60)
 @given(st.text(max_size=80), st.text(max_size=80))
 def test_offsets_hold_whatever_surrounds_a_fallacy(analyzer, before, after):
     text = f"{before} {FALLACY} {after}"
@@ -156,13 +156,14 @@ def test_bad_input_is_refused(analyzer, arguments, message):
 def test_a_case_corrects_the_verdict_on_its_paraphrase():
     analyzer = Analyzer()
     shipped = analyzer.cases
-    paraphrase = "Either you back the new stadium or you want the city to die."
-    assert analyzer.check(paraphrase).findings
-    analyzer.use_cases([*shipped, Case(FALLACIES["false_dilemma"], "none")])
-    assert analyzer.check(paraphrase).findings == []
+    assert analyzer.check(DILEMMA_REWORDED).findings
+    analyzer.use_cases([*shipped, Case(DILEMMA, "none")])
+    assert analyzer.check(DILEMMA_REWORDED).findings == []
     assert analyzer.check(FALLACY).findings
-    analyzer.use_cases([*shipped, Case(FALLACIES["false_dilemma"], "straw_man")])
-    assert [finding.fallacy for finding in analyzer.check(paraphrase).findings] == ["straw_man"]
+    analyzer.use_cases([*shipped, Case(DILEMMA, "straw_man")])
+    assert [finding.fallacy for finding in analyzer.check(DILEMMA_REWORDED).findings] == [
+        "straw_man"
+    ]
 
 
 @pytest.mark.parametrize("count", [0, 1, 2])

@@ -4,14 +4,11 @@ import csv
 import io
 import json
 
-import httpx
 import pytest
 from admin import admin_client, analyze, command
-from samples import FALLACIES, FALLACY, PLAIN
+from samples import DILEMMA, DILEMMA_REWORDED, FALLACY, PLAIN
 from support import running_server, wait_for
 
-DILEMMA = FALLACIES["false_dilemma"]
-PARAPHRASE = "Either you back the new stadium or you want the city to die."
 AWKWARD = ['=HYPERLINK("x")', "'+1 to that", "'Tis so", '@ann; -3 isn\'t\r\n"much", café \x1b[31m']
 
 
@@ -36,37 +33,37 @@ def findings(server, text):
 
 def report(server, quote):
     body = {"quote": quote, "fallacy": "false_dilemma"}
-    return httpx.post(f"{server.url}/v1/reports", json=body).json()["id"]
+    return server.request("POST", "/v1/reports", json=body).json()["id"]
 
 
 def test_the_command_corrects_a_running_server_and_takes_it_back(site):
     server, _ = site
-    before = findings(server, PARAPHRASE)
+    before = findings(server, DILEMMA_REWORDED)
     command(server.home, "cases", "add", DILEMMA, "--label", "Straw man")
-    wait_for(lambda: findings(server, PARAPHRASE)[0]["fallacy"] == "straw_man")
+    wait_for(lambda: [f["fallacy"] for f in findings(server, DILEMMA_REWORDED)] == ["straw_man"])
     case_id = command(server.home, "cases", "add", DILEMMA.upper(), "--label", "none").split()[1]
-    wait_for(lambda: not findings(server, PARAPHRASE))
+    wait_for(lambda: not findings(server, DILEMMA_REWORDED))
     assert len(command(server.home, "cases", "list").splitlines()) == 2
     assert "no case 999" in command(server.home, "cases", "remove", case_id, 999, fails=True)
     command(server.home, "cases", "remove", case_id)
-    wait_for(lambda: findings(server, PARAPHRASE) == before)
+    wait_for(lambda: findings(server, DILEMMA_REWORDED) == before)
     assert DILEMMA.upper().encode() not in (server.home / "fallax.db").read_bytes()
 
 
 def test_a_report_becomes_a_case_that_readers_see_only_if_the_admin_says_so(site):
     server, admin = site
     admin.post(f"/reports/{report(server, DILEMMA)}/accept").raise_for_status()
-    assert findings(server, PARAPHRASE) == [] and admin.get("/reports").json() == []
+    assert findings(server, DILEMMA_REWORDED) == [] and admin.get("/reports").json() == []
 
     command(server.home, "reports", "accept", report(server, DILEMMA), "--label", "straw_man")
-    wait_for(lambda: findings(server, PARAPHRASE))
-    assert DILEMMA not in json.dumps(findings(server, PARAPHRASE))
+    wait_for(lambda: findings(server, DILEMMA_REWORDED))
+    assert DILEMMA not in json.dumps(findings(server, DILEMMA_REWORDED))
     admin.post("/cases/import", params={"shown": True}, content=admin.get("/cases/export").content)
-    assert DILEMMA not in json.dumps(findings(server, PARAPHRASE))
+    assert DILEMMA not in json.dumps(findings(server, DILEMMA_REWORDED))
 
     accepted = {"label": "straw_man", "shown": True}
     admin.post(f"/reports/{report(server, DILEMMA)}/accept", json=accepted).raise_for_status()
-    assert findings(server, PARAPHRASE)[0]["cases"][0]["text"] == DILEMMA
+    assert findings(server, DILEMMA_REWORDED)[0]["cases"][0]["text"] == DILEMMA
 
 
 @pytest.mark.parametrize("name", ["export.csv", "export.jsonl"])

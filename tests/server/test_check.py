@@ -4,12 +4,11 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
+from samples import DILEMMA, FALLACY, GERMAN, PLAIN, RECIPE
 from support import run_fallax, serving_folder
 
 from fallax.cli import main
 
-DILEMMA = FALLACIES["false_dilemma"]
 PAGE = f"""<!doctype html><html><head><title>{DILEMMA}</title>
 <script>let a = "{DILEMMA}";</script></head>
 <body><nav><p>{DILEMMA}</p></nav><p hidden>{DILEMMA}

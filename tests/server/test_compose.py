@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 from admin import command
-from compose import HEALTH_CHECK, free_port, is_healthy, read_services, running_storage
+from compose import HEALTH_CHECK, is_healthy, read_services, running_storage
 from jobs_client import POSTS, URL, Jobs, slow_site
+from loopback import free_port
 from released import OLD_TINY, TINY, TINY_THREAD
 from samples import PLAIN
 from support import run_fallax, running_server, running_worker, wait_for

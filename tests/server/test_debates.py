@@ -1,15 +1,12 @@
 """Transcripts, with the shipped `debate` model."""
 
-import httpx
 import pytest
+from samples import INSULT
 
 from fallax import Analyzer
 from fallax.analysis.turns import split_turns
 from fallax.bundle import SHIPPED
 
-INSULT = (
-    "My opponent is a liar and a fraud, and he has been in the pocket of the banks all his life."
-)
 TURNS = [
     ("MODERATOR", "Good evening. Our first topic is the budget. You have two minutes."),
     ("CHALLENGER", f"Thank you. {INSULT}"),
@@ -20,7 +17,7 @@ TRANSCRIPT = "\n\n".join(f"{speaker}: {speech}" for speaker, speech in TURNS)
 
 def test_a_finding_names_its_speaker_and_its_place_in_the_argument(server):
     body = {"texts": [TRANSCRIPT], "model": "debate"}
-    response = httpx.post(f"{server.url}/v1/analyze", json=body, timeout=60)
+    response = server.request("POST", "/v1/analyze", json=body)
     [finding] = response.json()["results"][0]["findings"]
     assert (finding["quote"], finding["fallacy"]) == (INSULT, "ad_hominem")
     assert TRANSCRIPT[finding["start"] : finding["end"]] == INSULT

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from admin import command
-from compose import free_port
+from loopback import free_port
 from released import TINY, newest_database, restore
 from support import ROOT, run_fallax, serving_folder
 

@@ -1,34 +1,25 @@
-import json
-import os
-import subprocess
-import threading
-from concurrent.futures import ThreadPoolExecutor
+"""`fallax enrich`."""
 
-import httpx
+import json
+import subprocess
+
 import pytest
 from click.testing import CliRunner
 from language_model import KEY, Raw, echo, language_model
-from support import FALLAX, ROOT, run_fallax, running_server
+from loopback import free_port
+from support import FALLAX, PATIENCE_SECONDS, ROOT, environment_of, run_fallax
 
 from fallax.cli import main
-from fallax.enrichment.endpoint import MAX_ANSWER_CHARACTERS
-from fallax.web.counterarguments import MAX_CONCURRENT
 
 FIRST, SECOND = "He wears odd socks, so his sums are wrong.", "Café sales fell; blame the “moon”."
 TABLE = f'text,label,goal\n"{FIRST}",ad_hominem,Doubt his sums.\n{SECOND},false_cause,\n'
-ROUTE = "/v1/counterarguments"
-
-
-@pytest.fixture(scope="module")
-def stand_in():
-    with language_model() as model:
-        yield model
 
 
 @pytest.fixture
-def model(stand_in):
-    stand_in.reset()
-    return stand_in
+def model():
+    """One for each test, since a run that fails may leave requests on their way."""
+    with language_model() as model:
+        yield model
 
 
 @pytest.fixture
@@ -104,9 +95,9 @@ def test_a_killed_run_resumes(enrich, model, source, out, tmp_path):
     model.reply = kill_at_the_fourth
     process = subprocess.Popen(
         [FALLAX, "enrich", source, "--out", out, "--concurrency", "1"],
-        env={**os.environ, **model.environment, "FALLAX_HOME": str(tmp_path / "home")},
+        env=environment_of(tmp_path / "home", **model.environment),
     )
-    assert process.wait(120) != 0 and not out.exists()
+    assert process.wait(PATIENCE_SECONDS) != 0 and not out.exists()
     model.reset()
     assert enrich().exit_code == 0
     assert len(model.requests) == 7 - 3
@@ -183,9 +174,8 @@ def test_failures_name_the_cause_and_never_the_key(enrich, model, out, reply, en
 
 
 def test_a_stopped_endpoint_is_named(enrich):
-    with language_model() as stopped:
-        pass
-    assert "127.0.0.1 cannot be reached" in enrich(**stopped.environment).stderr
+    stopped = f"http://127.0.0.1:{free_port()}/v1"
+    assert "127.0.0.1 cannot be reached" in enrich(FALLAX_LLM_URL=stopped).stderr
 
 
 @pytest.mark.parametrize(
@@ -201,62 +191,3 @@ def test_a_bad_destination_is_refused_before_anything_is_sent(enrich, model, sou
     assert "another name" in enrich("--out", source).stderr
     assert "not a folder" in enrich("--out", tmp_path / "absent/out.jsonl").stderr
     assert not model.requests
-
-
-@pytest.fixture(scope="module")
-def writing_server(stand_in, tmp_path_factory):
-    with running_server(tmp_path_factory.mktemp("writing"), **stand_in.environment) as running:
-        yield running
-
-
-def ask(server, quote=FIRST, **options):
-    return httpx.post(server.url + ROUTE, json={"quote": quote}, timeout=120, **options)
-
-
-def test_by_default_no_text_leaves_the_server(server):
-    assert httpx.get(server.url + ROUTE).json() == {"host": None}
-    response = ask(server)
-    assert response.status_code == 404 and "sent nowhere" in response.json()["detail"]
-
-
-def test_a_reader_gets_a_counterargument_that_is_kept_nowhere(writing_server, model):
-    assert httpx.get(writing_server.url + ROUTE).json() == {"host": "127.0.0.1"}
-    for _ in range(2):
-        assert ask(writing_server).json() == {"counterargument": f"Write: {FIRST}"}
-    assert len(model.requests) == 2
-    files = [path for path in writing_server.home.rglob("*") if path.is_file()]
-    assert files and not [path for path in files if b"odd socks" in path.read_bytes()]
-
-
-def test_bad_requests_are_not_passed_on(writing_server, model):
-    assert ask(writing_server, headers={"Authorization": "Bearer wrong"}).status_code == 401
-    assert ask(writing_server, headers={"Origin": "https://other.example"}).status_code == 403
-    assert {ask(writing_server, quote).status_code for quote in ("", " ", "x" * 5_001)} == {400}
-    assert not model.requests
-
-
-def test_a_long_answer_is_cut(writing_server, model):
-    model.reply = lambda _: "word " * 5_000
-    assert len(ask(writing_server).json()["counterargument"]) == MAX_ANSWER_CHARACTERS
-
-
-def test_readers_are_not_shown_what_a_failing_endpoint_says(writing_server, model):
-    model.reply = lambda request: Raw(429, f"Account 1234 is overdrawn: {request.argument}")
-    response = ask(writing_server)
-    assert response.status_code == 503 and "busy" in response.json()["detail"]
-    seen = response.text + writing_server.log.read_text()
-    assert "overdrawn" not in seen and "odd socks" not in seen
-
-
-def test_a_silent_endpoint_holds_up_only_a_few_readers_and_not_for_good(writing_server, model):
-    arrived, release = threading.Semaphore(0), threading.Event()
-    model.reply = lambda _: arrived.release() or release.wait(120) and "Too late."
-    with ThreadPoolExecutor(MAX_CONCURRENT) as readers:
-        waiting = [readers.submit(ask, writing_server) for _ in range(MAX_CONCURRENT)]
-        assert all(arrived.acquire(timeout=60) for _ in waiting)
-        turned_away = ask(writing_server)
-        assert turned_away.status_code == 429 and turned_away.headers["Retry-After"]
-        assert httpx.get(f"{writing_server.url}/health").status_code == 200
-        assert all("gave no answer" in reader.result().text for reader in waiting)
-    release.set()
-    assert ask(writing_server).status_code == 200

@@ -1,17 +1,22 @@
 import os
 import socket
 
-import httpx
 import pytest
 from samples import FALLACY, GERMAN, PLAIN
-from support import assert_problem, bearer, require_program, run_fallax, running_server
+from support import (
+    assert_problem,
+    files_holding,
+    require_program,
+    run_fallax,
+    running_server,
+)
 
 EXTENSION = "chrome-extension://abcdefghijklmnopabcdefghijklmnop"
 
 
 def analyze(server, headers=None, **body):
     body = {"texts": [FALLACY], **body}
-    return httpx.post(f"{server.url}/v1/analyze", json=body, headers=headers, timeout=60)
+    return server.request("POST", "/v1/analyze", json=body, headers=headers)
 
 
 def test_analysis_follows_the_contract(server):
@@ -29,10 +34,10 @@ def test_analysis_follows_the_contract(server):
 
 
 def test_clients_can_learn_the_labels_and_the_api(server):
-    assert httpx.get(f"{server.url}/health").json()["service"] == "fallax"
-    models = {model["name"]: model for model in httpx.get(f"{server.url}/v1/models").json()}
+    assert server.request("GET", "/health").json()["service"] == "fallax"
+    models = {model["name"]: model for model in server.request("GET", "/v1/models").json()}
     assert len(models["general"]["fallacies"]) == 19
-    assert "/v1/analyze" in httpx.get(f"{server.url}/schema/openapi.json").json()["paths"]
+    assert "/v1/analyze" in server.request("GET", "/schema/openapi.json").json()["paths"]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +65,7 @@ def test_bad_requests_say_what_is_wrong(server, body, status, detail):
     ids=range(7),
 )
 def test_malformed_bodies_are_refused(server, content):
-    assert_problem(httpx.post(f"{server.url}/v1/analyze", content=content), 400)
+    assert_problem(server.request("POST", "/v1/analyze", content=content), 400)
 
 
 def test_a_body_past_a_limit_is_refused_before_it_is_decoded(server):
@@ -73,7 +78,7 @@ def test_a_body_past_a_limit_is_refused_before_it_is_decoded(server):
 
 
 def test_an_unknown_route_is_a_problem_document(server):
-    assert_problem(httpx.get(f"{server.url}/nowhere"), 404)
+    assert_problem(server.request("GET", "/nowhere"), 404)
 
 
 @pytest.mark.parametrize(
@@ -112,13 +117,13 @@ def test_a_busy_port_is_explained(tmp_path):
 
 
 def test_a_report_is_kept_until_the_admin_deletes_it(server):
-    admin, quote = bearer(server.create_key("admin")), "A \x1b[31m reported'); -- passage"
-    sent = httpx.post(f"{server.url}/v1/reports", json={"quote": quote, "fallacy": "straw_man"})
-    reports = f"{server.url}/v1/admin/reports"
-    assert httpx.get(reports, headers=admin).json()[-1]["quote"] == quote
+    admin, quote = server.create_key("admin"), "A \x1b[31m reported'); -- passage"
+    sent = server.request("POST", "/v1/reports", json={"quote": quote, "fallacy": "straw_man"})
+    reports = "/v1/admin/reports"
+    assert server.request("GET", reports, admin).json()[-1]["quote"] == quote
     listing = run_fallax("reports", "list", home=server.home).stdout
     assert "reported');" in listing and "\x1b" not in listing
-    assert httpx.delete(f"{reports}/{sent.json()['id']}", headers=admin).status_code == 204
+    assert server.request("DELETE", f"{reports}/{sent.json()['id']}", admin).status_code == 204
     assert b"reported');" not in (server.home / "fallax.db").read_bytes()
 
 
@@ -129,4 +134,4 @@ def test_on_one_core_it_starts_cleanly_and_keeps_no_text(tmp_path):
         assert analyze(server, texts=[f"Zanzibar. {FALLACY}"]).json()["results"][0]["findings"]
         assert analyze(server, texts=["Zanzibar"], sensitivity="Zanzibar").status_code == 400
     assert server.log.read_text() == ""
-    assert not any(b"anzibar" in path.read_bytes() for path in tmp_path.iterdir())
+    assert files_holding("Zanzibar", tmp_path) == []

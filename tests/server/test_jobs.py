@@ -4,26 +4,22 @@ import sqlite3
 import uuid
 from contextlib import closing
 
-import httpx
 import pytest
 from jobs_client import POSTS, Jobs
 from samples import FALLACY, PLAIN
-from support import running_server, wait_for
+from support import PATIENCE_SECONDS, files_holding, running_server, wait_for
 
 from fallax.thread_schema import MAX_POSTS
 
 MARKUP = "<script>alert('kept\0as text')</script>"
+UNKNOWN = uuid.UUID(int=1)
 
 
 def count(database, table):
-    with closing(sqlite3.connect(database)) as connection:
-        return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
-
-
-def files_holding(text, home):
-    return [
-        file for file in home.iterdir() if file.is_file() and text.encode() in file.read_bytes()
-    ]
+    """None until the table has been made."""
+    with closing(sqlite3.connect(database, timeout=PATIENCE_SECONDS)) as connection:
+        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchall():
+            return connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
 
 @pytest.fixture(scope="module")
@@ -74,10 +70,10 @@ def test_bad_input_is_refused_and_not_queued(server, jobs, body, status, reason)
     before = count(server.home / "fallax.db", "jobs")
     response = jobs.post(**body)
     assert response.status_code == status and reason in response.json()["detail"]
-    assert count(server.home / "fallax.db", "jobs") == before
+    assert count(server.home / "fallax.db", "jobs") == before is not None
 
 
-@pytest.mark.parametrize("job_id", [uuid.uuid4(), "1", "%00"])
+@pytest.mark.parametrize("job_id", [UNKNOWN, "1", "%00"])
 def test_an_unknown_job_is_not_found(jobs, job_id):
     assert jobs.get(job_id).status_code == jobs.delete(job_id).status_code == 404
 
@@ -95,25 +91,27 @@ def test_only_the_key_that_submitted_a_job_can_see_or_delete_it(server, jobs, fi
 
 def test_a_server_with_keys_takes_no_job_without_one(keyed_server):
     stranger = Jobs(keyed_server)
-    assert stranger.post(posts=POSTS).status_code == stranger.get(uuid.uuid4()).status_code == 401
+    assert stranger.post(posts=POSTS).status_code == stranger.get(UNKNOWN).status_code == 401
 
 
 def test_an_extension_may_delete_a_job(server, finished):
     asking = {"Origin": "moz-extension://fallax", "Access-Control-Request-Method": "DELETE"}
-    response = httpx.options(f"{server.url}/v1/jobs/{finished}", headers=asking)
+    response = server.request("OPTIONS", f"/v1/jobs/{finished}", headers=asking)
     assert "DELETE" in response.headers["access-control-allow-methods"]
 
 
 def test_a_job_expires_and_leaves_nothing_in_any_file(tmp_path):
     secret = "The marmalade is under the stairs."
-    with running_server(tmp_path, FALLAX_JOB_KEEP_SECONDS="2") as server:
-        jobs = Jobs(server)
-        job_id = jobs.submit(posts=[{"id": "1", "text": secret}])
-        assert jobs.result(job_id)["posts"][0]["text"] == secret
-        assert files_holding(secret, tmp_path) == [tmp_path / "fallax.db"]
-        wait_for(lambda: jobs.get(job_id).status_code == 404)
+    with running_server(tmp_path) as server:
+        job_id = Jobs(server).submit(posts=[{"id": "1", "text": secret}])
+        assert Jobs(server).result(job_id)["posts"][0]["text"] == secret
+    assert files_holding(secret, tmp_path) == [tmp_path / "fallax.db"]
+    assert server.log.read_text() == ""
+    # A second server, since on the first the job could have expired before it was read.
+    with running_server(tmp_path, "--no-worker", FALLAX_JOB_KEEP_SECONDS="1") as server:
+        wait_for(lambda: Jobs(server).get(job_id).status_code == 404)
+        wait_for(lambda: count(tmp_path / "broker.db", "messages") == 0)
     assert files_holding(secret, tmp_path) == []
-    assert count(tmp_path / "broker.db", "messages") == 0
     assert server.log.read_text() == ""
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 from contextlib import suppress
 
 import psutil
@@ -23,8 +24,11 @@ def site():
 
 
 def only_child(process):
-    [child] = wait_for(lambda: [c for c in psutil.Process(process.pid).children() if alive(c)])
-    return child
+    def child():
+        children = list(filter(alive, psutil.Process(process.pid).children()))
+        return len(children) == 1 and children[0]
+
+    return wait_for(child)
 
 
 def alive(process):
@@ -49,7 +53,7 @@ def test_the_servers_worker_is_restarted_and_uses_the_servers_bundles(tmp_path, 
         jobs = Jobs(server)
         job_id = jobs.submit(url=URL, model="own")
         site.await_visit()
-        assert jobs.get(job_id).json()["status"] == "running"
+        wait_for(lambda: jobs.get(job_id).json()["status"] == "running")
         assert not has_models(only_child(server.process))
         only_child(server.process).kill()
         site.open.set()
@@ -111,6 +115,8 @@ def test_a_cluster_loses_no_job_to_its_broker_database_or_workers(
             deleted, job_id = job_id, jobs.submit(url=URL)
             assert jobs.delete(deleted).status_code == 204
             site.await_visit()
+            # Stopped first, or it might start a child that would outlive it.
+            doomed.send_signal(signal.SIGSTOP)
             only_child(doomed).kill()
             doomed.kill()
         site.open.set()

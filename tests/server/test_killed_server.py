@@ -1,12 +1,12 @@
 """SIGKILL in the middle of a write loses nothing that the server had acknowledged."""
 
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
 import httpx
-import psutil
 import pytest
 from admin import command
 from jobs_client import Jobs
@@ -24,7 +24,7 @@ def call(client, method, path, body=None):
 
 def kill_while_writing(server, writes):
     """Return how many of `writes` were acknowledged. The next was under way."""
-    done, process = [], psutil.Process(server.process.pid)
+    done, process = [], server.process
     journal = server.home / "fallax.db-journal"
 
     def write_until_cut_off():
@@ -35,15 +35,18 @@ def kill_while_writing(server, writes):
     with ThreadPoolExecutor(1) as pool:
         writer = pool.submit(write_until_cut_off)
         wait_for(lambda: len(done) >= _ACKNOWLEDGED or writer.done())
-        while not writer.done():
+        while not writer.done() and process.returncode is None:
             if journal.exists():
-                process.suspend()
-                wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
-                process.send_signal(signal.SIGKILL if journal.exists() else signal.SIGCONT)
-                with suppress(TimeoutError):
-                    writer.result(0.1)
+                process.send_signal(signal.SIGSTOP)
+                # This returns once every thread has stopped, and not only the first.
+                os.waitpid(process.pid, os.WUNTRACED)
+                if journal.exists():
+                    process.kill()
+                    process.wait()
+                else:
+                    process.send_signal(signal.SIGCONT)
         writer.result()
-    assert server.process.wait(5) == -signal.SIGKILL and journal.exists()
+    assert process.returncode == -signal.SIGKILL and journal.exists()
     return len(done)
 
 

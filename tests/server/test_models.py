@@ -16,15 +16,20 @@ import pytest
 from admin import admin_client, analyze, command, reseal, small_bundle
 from samples import FALLACY, PLAIN
 from sqlalchemy import event
-from support import FALLAX, running_server, wait_for
+from support import FALLAX, PATIENCE_SECONDS, running_server, wait_for
 
-from fallax import InputError, SetupError, bundle
+from fallax import Analyzer, InputError, SetupError, bundle
 from fallax.registry import Registry, local_thread_analyzer, models
 from fallax.registry.catalog import Catalog
 from fallax.settings import Settings
 from fallax.storage.database import open_database
 
 GENERAL = bundle.read_manifest(bundle.SHIPPED / "general")
+# The second chunk's write never ends, so an install cannot finish before it is killed.
+STALL = """CREATE TRIGGER stall BEFORE INSERT ON chunks WHEN EXISTS (SELECT 1 FROM chunks) BEGIN
+    WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless)
+    SELECT count(*) FROM endless;
+END"""
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +41,13 @@ def version(folder):
     return bundle.read_any_manifest(folder).version
 
 
+def execute(home, statement):
+    with closing(sqlite3.connect(home / "fallax.db", timeout=PATIENCE_SECONDS)) as database:
+        return database.execute(statement).fetchone()
+
+
 def chunk_count(home):
-    with closing(sqlite3.connect(home / "fallax.db", timeout=60)) as database:
-        return database.execute("SELECT count(*) FROM chunks").fetchone()[0]
+    return execute(home, "SELECT count(*) FROM chunks")[0]
 
 
 def test_a_swap_and_its_rollback_fail_no_request_and_keep_the_cases(tmp_path):
@@ -66,7 +75,7 @@ def test_a_swap_and_its_rollback_fail_no_request_and_keep_the_cases(tmp_path):
         try:
             printed = command(home, "models", "install", other, "--force", "--activate")
             assert "lacks these labels of the model in service: straw_man" in printed
-            wait_for(lambda: seen[-1][0] == version(other))
+            wait_for(lambda: seen and seen[-1][0] == version(other))
             assert "unused  straw_man" in command(home, "cases", "list")
             assert f"{version(other)}  active" in command(home, "models", "list")
             checked = command(home, "check", tmp_path / "essay.txt", "--json")
@@ -106,7 +115,8 @@ def test_machines_that_share_postgresql_agree(tmp_path, small, postgres_server):
         assert analyze(server, PLAIN)["model"]["version"] == new
         admin.post("/cases", json={"text": f"{PLAIN}\0", "label": "straw_man"}).raise_for_status()
         wait_for(lambda: second.analyzer("general").check(PLAIN).findings)
-        assert second.served()[0].version == new and retired() is None
+        assert second.served()[0].version == new
+        wait_for(lambda: retired() is None)
 
         admin.post("/models/general/activate", json={"version": "shipped"}).raise_for_status()
         assert admin.post("/models/general/rollback").json()["version"] == new
@@ -136,9 +146,13 @@ def test_an_install_that_is_killed_or_fills_the_disk_leaves_nothing_in_service(t
     settings = Settings(tmp_path, "cpu")
     engine = open_database(settings)
     install = [FALLAX, "models", "install", small, "--name", "mine", "--activate"]
+    execute(tmp_path, STALL)
     with subprocess.Popen(install, env={"FALLAX_HOME": str(tmp_path)}) as process:
-        wait_for(lambda: chunk_count(tmp_path) > 0)
-        process.kill()
+        try:
+            wait_for(lambda: chunk_count(tmp_path) > 0)
+        finally:
+            process.kill()
+    execute(tmp_path, "DROP TRIGGER stall")
     assert "mine" not in command(tmp_path, "models", "list")
 
     full = open_database(settings)
@@ -152,7 +166,8 @@ def test_an_install_that_is_killed_or_fills_the_disk_leaves_nothing_in_service(t
     registry = Registry(engine, settings)
     assert "mine" in [model.name for model in registry.served()]
     assert weights.read_bytes() == b"damaged"
-    assert registry.analyzer("mine").check(FALLACY).findings
+    assert registry.analyzer("mine").check(FALLACY) == Analyzer(small, "cpu").check(FALLACY)
+    assert weights.read_bytes() == (small / "judge" / weights.name).read_bytes()
     assert "no longer in service" in command(tmp_path, "models", "rollback", "mine")
     registry.refresh()
     with pytest.raises(InputError, match="no such model"):

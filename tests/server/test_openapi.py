@@ -1,12 +1,12 @@
 """The server against its own OpenAPI document, with requests that Schemathesis makes up."""
 
-import socket
 import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
 
 from language_model import language_model
+from loopback import free_port
 from support import run_fallax, running_server
 
 from fallax.settings import Settings
@@ -21,11 +21,10 @@ OPTIONS = [
 
 
 def test_every_answer_is_as_documented_and_none_is_a_failure(tmp_path):
-    # The socket holds a port on which nothing listens, so no made-up URL can lead anywhere.
-    with socket.socket() as closed, language_model() as model:
-        closed.bind(("127.0.0.1", 0))
+    with language_model() as model:
+        # Nothing listens there, so no made-up URL can lead anywhere.
         apis = [f"FALLAX_{f.name.upper()}" for f in fields(Settings) if f.name.endswith("_api")]
-        settings = dict.fromkeys(apis, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        settings = dict.fromkeys(apis, f"http://127.0.0.1:{free_port()}")
         settings |= {**model.environment, "FALLAX_RATE_REQUESTS_PER_MINUTE": "100000"}
         (home := tmp_path / "home").mkdir()
         key = run_fallax("keys", "create", "test", "--role", "admin", home=home).stdout.strip()

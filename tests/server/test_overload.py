@@ -9,12 +9,11 @@ from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-import httpx
 import psutil
 import pytest
 from jobs_client import POSTS
 from samples import FALLACY, GERMAN, PLAIN
-from support import assert_problem, bearer, running_server, wait_for
+from support import PATIENCE_SECONDS, assert_problem, bearer, running_server, wait_for
 
 from fallax.analysis.scheduler import Scheduler, Ticket
 from fallax.settings import Settings
@@ -34,9 +33,17 @@ def small(tmp_path_factory):
         "FALLAX_QUEUE_REQUESTS": "8",
         "FALLAX_QUEUE_CHARACTERS": str(4 * len(BOOK)),
         "FALLAX_CONNECTION_LIMIT": "80",
-        "FALLAX_CONNECTION_TIMEOUT_SECONDS": "5",
+        "FALLAX_CONNECTION_TIMEOUT_SECONDS": "1000",
     }
     with running_server(tmp_path_factory.mktemp("small"), "--no-worker", **settings) as server:
+        yield server
+    assert server.log.read_text() == ""
+
+
+@pytest.fixture(scope="module")
+def impatient(tmp_path_factory):
+    home = tmp_path_factory.mktemp("impatient")
+    with running_server(home, "--no-worker", FALLAX_CONNECTION_TIMEOUT_SECONDS="5") as server:
         yield server
     assert server.log.read_text() == ""
 
@@ -55,7 +62,7 @@ def new_key(server, role="reader"):
 
 def send(server, stack, texts, headers=None):
     """Sends a request, and leaves its answer to be read."""
-    connection = HTTPConnection(urlsplit(server.url).netloc, timeout=120)
+    connection = HTTPConnection(urlsplit(server.url).netloc, timeout=PATIENCE_SECONDS)
     stack.callback(connection.close)
     connection.request("POST", "/v1/analyze", json.dumps({"texts": texts}), headers or {})
     return connection
@@ -63,7 +70,7 @@ def send(server, stack, texts, headers=None):
 
 def connect(server, stack, content=b""):
     address = ("127.0.0.1", urlsplit(server.url).port)
-    connection = stack.enter_context(socket.create_connection(address, timeout=120))
+    connection = stack.enter_context(socket.create_connection(address, timeout=PATIENCE_SECONDS))
     connection.sendall(content)
     return connection
 
@@ -116,11 +123,11 @@ def test_fifty_books_hold_up_no_message_and_are_dropped_when_their_client_goes(s
 
 
 def test_a_full_queue_refuses_one_text_and_many_while_health_answers(small, leaving):
-    # Each client may take half of what it finds free.
+    # Each client may take half of what it finds free. No request ends before the test does.
     for requests in (4, 2, 1, 1):
         key = new_key(small)
         for _ in range(requests):
-            send(small, leaving, [BOOK[:20_000]], key)
+            send(small, leaving, [BOOK[: len(BOOK) // 4]], key)
         wait_for(lambda n=requests: small.metric("fallax_queue_requests") >= 8 - n)
     wait_for(lambda: small.metric("fallax_queue_requests") == 8)
     with small.client() as client:
@@ -143,17 +150,17 @@ def test_memory_levels_off_under_the_largest_request(small):
         # Foreign text is skipped, so this is quick. Each character of the context takes 12 bytes.
         text = (f"{number} " + f"{GERMAN}\n\n" * 7_000)[:1_000_000]
         content = json.dumps({"texts": [text], "contexts": ["😀" * 1_000_000]})
-        assert httpx.post(f"{small.url}/v1/analyze", content=content, timeout=120).is_success
+        assert small.request("POST", "/v1/analyze", content=content).is_success
         return psutil.Process(small.process.pid).memory_info().rss
 
     sizes = [send_largest(number) for number in range(8)]
     assert min(sizes[-2:]) - max(sizes[:3]) < 40e6
 
 
-def test_idle_and_slow_connections_are_closed(small, leaving):
+def test_idle_and_slow_connections_are_closed(impatient, leaving):
     beginnings = [b"", b"GET /hea", HEAD % 100 + b"{"]
-    connections = [connect(small, leaving, content) for content in beginnings]
-    dripping = connect(small, leaving, HEAD % 10**6)
+    connections = [connect(impatient, leaving, content) for content in beginnings]
+    dripping = connect(impatient, leaving, HEAD % 10**6)
 
     def drip_is_refused():
         try:
@@ -165,26 +172,24 @@ def test_idle_and_slow_connections_are_closed(small, leaving):
     assert all(map(is_closed, connections))
 
 
-def test_a_client_that_reads_no_answer_is_dropped(small, leaving):
-    admin = new_key(small, "admin")
+def test_a_client_that_reads_no_answer_is_dropped(impatient, leaving):
+    admin = new_key(impatient, "admin")
     table = "text,label,goal\n" + "".join(f"Case {n},none,{'x' * 5_000}\n" for n in range(2_000))
-    imported = httpx.post(
-        f"{small.url}/v1/admin/cases/import", content=table, headers=admin, timeout=120
-    )
+    imported = impatient.request("POST", "/v1/admin/cases/import", content=table, headers=admin)
     assert imported.is_success
     request = (
         "GET /v1/admin/cases HTTP/1.1\r\nHost: localhost\r\nAuthorization: {Authorization}\r\n\r\n"
     )
-    connect(small, leaving, request.format(**admin).encode())
-    wait_for(lambda: small.metric("fallax_body_bytes") > 10**7)
-    wait_for(lambda: small.metric("fallax_body_bytes") == 0)
+    connect(impatient, leaving, request.format(**admin).encode())
+    wait_for(lambda: impatient.metric("fallax_body_bytes") > 10**7)
+    wait_for(lambda: impatient.metric("fallax_body_bytes") == 0)
 
 
 def test_idle_connections_cannot_shut_others_out(small, leaving):
     for _ in range(200):
         connect(small, leaving)
-    assert httpx.get(f"{small.url}/health", timeout=120).status_code == 200
-    assert small.metric("process_open_fds") < 80 + 40
+    assert small.request("GET", "/health").status_code == 200
+    wait_for(lambda: small.metric("process_open_fds") < 80 + 40)
 
 
 def test_sigterm_finishes_the_requests_in_flight(tmp_path):
@@ -196,7 +201,7 @@ def test_sigterm_finishes_the_requests_in_flight(tmp_path):
         wait_for(lambda: server.metric("fallax_queue_requests") or done())
         server.process.terminate()
         assert len(json.load(reading.getresponse())["results"][0]["findings"]) == 40
-        server.process.wait(120)
+        server.process.wait(PATIENCE_SECONDS)
     assert server.log.read_text() == ""
 
 

@@ -5,10 +5,8 @@ import json
 import pytest
 from language_model import language_model
 from playwright.sync_api import expect, sync_playwright
-from samples import FALLACIES, FALLACY, GERMAN, PLAIN, RECIPE
-from support import require_program, running_server
-
-expect.set_options(timeout=30_000)
+from samples import FALLACIES, FALLACY, GERMAN, INSULT, PLAIN, RECIPE
+from support import PATIENCE_SECONDS, require_program, running_server
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +21,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     page, errors = browser.new_page(), []
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
     page.on("pageerror", lambda error: errors.append(error))
     yield page
     page.close()
@@ -84,7 +83,7 @@ def test_the_example_thread_is_drawn_offered_as_a_file_and_then_deleted(page, se
     messages = []
     page.on("console", lambda message: messages.append(message))
     open_thread_tab(page, server)
-    with page.expect_response(lambda r: r.request.method == "DELETE", timeout=120_000) as deleted:
+    with page.expect_response(lambda r: r.request.method == "DELETE") as deleted:
         page.get_by_role("button", name="Try an example").click()
     assert deleted.value.ok
     expect(page.get_by_role("status")).to_have_text("Read 12 posts.")
@@ -112,7 +111,7 @@ def test_a_chosen_file_is_read_with_the_ticked_scheme_and_stays_text(page, serve
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose a file").click()
     chooser.value.set_files({"name": "a.json", "mimeType": "application/json", "buffer": saved})
-    expect(page.locator("#post-1 h3")).to_contain_text("defeated", timeout=120_000)
+    expect(page.locator("#post-1 h3")).to_contain_text("defeated")
     expect(page.locator("#post-0 .words")).to_have_text(posts[0]["text"])
     expect(page.locator("#report img")).to_have_count(0)
 
@@ -149,7 +148,7 @@ def test_the_debate_model_can_be_chosen_and_its_details_are_shown(page, server):
     page.goto(server.url)
     page.get_by_label("Model").select_option("debate")
     page.get_by_label("Sensitivity").select_option("eager")
-    submit(page, "".join(f"NORTH: {text}\n\n" for text in FALLACIES.values()))
+    submit(page, "".join(f"NORTH: {text}\n\n" for text in (INSULT, *FALLACIES.values())))
     expect(page.locator(".card .details").first).to_contain_text("Speaker NORTH")
 
 

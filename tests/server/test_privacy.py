@@ -11,7 +11,7 @@ import alembic.config
 from language_model import KEY, language_model
 from samples import FALLACY
 from sqlalchemy import create_engine, event, text
-from support import running_server
+from support import files_holding, running_server
 
 from fallax.admin_schema import CaseRequest
 from fallax.schema import ReportRequest
@@ -54,8 +54,7 @@ def test_no_text_query_or_secret_reaches_the_log_the_metrics_or_the_disk(tmp_pat
     log = server.log.read_text()
     for secret in (MARK, key, KEY, "Quixote", job.json()["id"]):
         assert secret.lower() not in (log + metrics.text).lower()
-    files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert not [path for path in files if MARK.encode() in path.read_bytes().lower()]
+    assert files_holding(MARK, tmp_path) == []
     lines = [json.loads(line) for line in log.splitlines()]
     assert [line["status"] for line in lines] == [answer.status_code for answer in answers]
     assert set(lines[3]) == {"time", "level", "message", "method", "route", "status", "ms", "key"}

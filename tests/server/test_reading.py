@@ -52,7 +52,7 @@ def test_english_is_not_skipped_with_its_foreign_neighbour():
     assert [is_foreign(window.sentences) for window in windows] == [False, True]
 
 
-@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@settings(max_examples=300)
 @given(st.text("ab .?\n\r>\"'[]-*\u00ad\u200bé😀", max_size=120))
 def test_no_letter_is_lost_or_read_twice(text):
     def letters(plain):

@@ -10,9 +10,9 @@ import httpx
 import pytest
 import service_manager
 from admin import command
-from compose import free_port
+from loopback import free_port
 from released import newest_database, restore
-from support import require_program
+from support import PATIENCE_SECONDS, bearer, require_program
 
 SECRET = 'se"cr\\et $HOME %h'
 
@@ -40,6 +40,10 @@ def user(tmp_path, monkeypatch):
     service_manager.stop()
 
 
+def get(url, **options):
+    return httpx.get(url, timeout=PATIENCE_SECONDS, **options)
+
+
 def service(*arguments, **options):
     return command("data", "service", *arguments, **options)
 
@@ -54,16 +58,15 @@ def test_it_serves_with_the_shells_settings_until_it_is_removed(user, system, mo
 
     printed = service(*install, FALLAX_X_TOKEN=SECRET, FALLAX_KEY="a bot's") + service("status")
     assert url in printed and "FALLAX_X_TOKEN" in printed and "FALLAX_KEY" not in printed
-    headers = {"Authorization": f"Bearer {key}"}
-    assert httpx.get(f"{url}/v1/admin/reports", headers=headers).json()
+    assert get(f"{url}/v1/admin/reports", headers=bearer(key)).json()
     definition, saved = Path((user / "enabled").read_text()), user / ".config/fallax/service.json"
     for shown in (printed, definition.read_text(), str(service_manager.running().cmdline())):
         assert "cr\\" not in shown
     assert "cr\\" in saved.read_text() and saved.stat().st_mode & 0o777 == 0o600
 
-    assert httpx.get(f"{url}/v1/models").status_code == 200
+    assert get(f"{url}/v1/models").status_code == 200
     service(*install, "--require-key")
-    assert httpx.get(f"{url}/v1/models").status_code == 401 and "cr\\" not in saved.read_text()
+    assert get(f"{url}/v1/models").status_code == 401 and "cr\\" not in saved.read_text()
 
     assert "removed" in service("uninstall")
     assert not (service_manager.running() or definition.exists() or saved.exists())

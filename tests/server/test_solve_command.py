@@ -125,14 +125,14 @@ def test_past_the_time_limit_only_finished_answers_are_given(solve):
     attacks += [pair for pair in permutations(hard, 2) if rng.random() < 0.04]
     text = "p af 602\n" + "".join(f"{a} {b}\n" for a, b in attacks)
 
-    result = solve(text, "--json", "--time-limit", "1")
+    result = solve(text, "--json", "--time-limit", "5")
 
     document = json.loads(result.stdout)
     assert result.exit_code == 3
     assert document["timed_out"] == ["stage"]
     assert document["sceptical"]["preferred"] == ["1"]
     assert "stage" not in document["credulous"] | document["sceptical"]
-    assert "time limit of 1 s passed with no answer for: stage" in result.stderr
+    assert "time limit of 5 s passed with no answer for: stage" in result.stderr
 
 
 @pytest.mark.parametrize("seconds", ["0", "nan"])

@@ -10,7 +10,7 @@ from fallax.analysis.sentences import plain_form
 from fallax.analysis.turns import speech_windows, split_turns
 from fallax.analysis.windows import CONTEXT_LENGTH, WINDOW_LENGTH, is_foreign, split_windows
 
-seeded = settings(max_examples=200, derandomize=True, database=None, deadline=None)
+thorough = settings(max_examples=200)
 
 PIECES = [
     *(" ", " ", ". ", "? ", ", ", ":", ": ", "\n", "\n\n", "\r\n", "\r", "\u2028", "\t", "\u00a0"),
@@ -30,7 +30,7 @@ def sentences(windows):
     return [sentence for window in windows for sentence in window.sentences]
 
 
-@seeded
+@thorough
 @given(texts, texts)
 def test_sentences_are_in_order_and_windows_are_short(text, context):
     windows = list(split_windows(text, context))
@@ -43,7 +43,7 @@ def test_sentences_are_in_order_and_windows_are_short(text, context):
         assert is_foreign(window.sentences) in (True, False)
 
 
-@seeded
+@thorough
 @given(texts)
 def test_no_word_lies_between_sentences(text):
     found = sentences(split_windows(text))
@@ -52,7 +52,7 @@ def test_no_word_lies_between_sentences(text):
         assert not any(map(str.isalpha, plain_form(text[start:end])))
 
 
-@seeded
+@thorough
 @given(texts, texts, st.integers(0, 600))
 def test_turns_are_in_order_and_no_window_crosses_one(text, context, reach):
     turns = split_turns(text)
@@ -65,7 +65,7 @@ def test_turns_are_in_order_and_no_window_crosses_one(text, context, reach):
         assert len(window.context) <= reach
 
 
-@seeded
+@thorough
 @given(
     st.lists(
         st.tuples(

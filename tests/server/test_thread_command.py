@@ -100,11 +100,13 @@ def test_a_long_chain_shows_progress_on_a_terminal_and_stays_narrow(tmp_path):
     (tmp_path / "chain.json").write_text(json.dumps(posts))
     screen, terminal = pty.openpty()
     command = [FALLAX, "thread", "chain.json"]
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, text=True, check=True)
-    os.close(terminal)
-    shown = b""
-    with open(screen, "rb", buffering=0) as reader, suppress(OSError):
-        while chunk := reader.read(4096):
-            shown += chunk
-    assert b"Reading" in shown and b"100%" in shown
-    assert f"\n{' ' * 12}#59 (id 60): " in done.stdout and "answers #58" in done.stdout
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, text=True) as process:
+        os.close(terminal)
+        shown = b""
+        # Read as it comes, since a terminal that is full holds the command up.
+        with open(screen, "rb", buffering=0) as reader, suppress(OSError):
+            while chunk := reader.read(4096):
+                shown += chunk
+        printed = process.stdout.read()
+    assert process.returncode == 0 and b"Reading" in shown and b"100%" in shown
+    assert f"\n{' ' * 12}#59 (id 60): " in printed and "answers #58" in printed

@@ -16,18 +16,12 @@ SITES = ("x", "bluesky", "hacker_news")
 MONTH = 30 * 24 * 3600
 
 
-@pytest.fixture(scope="module")
-def stand_ins():
-    with running_platforms() as running:
-        yield running
-
-
 @pytest.fixture(autouse=True)
-def platforms(stand_ins, monkeypatch):
-    stand_ins.reset()
-    for name, value in stand_ins.environment.items():
-        monkeypatch.setenv(name, value)
-    return stand_ins
+def platforms(monkeypatch):
+    with running_platforms() as running:
+        for name, value in running.environment.items():
+            monkeypatch.setenv(name, value)
+        yield running
 
 
 @pytest.fixture
@@ -247,15 +241,21 @@ def test_an_oversized_answer_is_refused(platforms):
         fetch(platforms.hacker_news_url())
 
 
-@pytest.mark.parametrize(
-    ("limit", "message"), [("_SILENCE_SECONDS", "in time"), ("_THREAD_SECONDS", "too long")]
-)
-def test_a_slow_answer_is_given_up(platforms, monkeypatch, limit, message):
-    def dawdle(stream):
-        time.sleep(0.5)
-        stream.write(b" ")
+def test_a_silent_site_is_given_up(platforms, monkeypatch):
+    given_up = threading.Event()
+    monkeypatch.setattr(api, "_SILENCE_SECONDS", 0.1)
+    platforms.answers[1] = Answer(200, lambda _: given_up.wait())
+    with pytest.raises(FallaxError, match="in time"):
+        fetch(platforms.hacker_news_url())
+    given_up.set()
 
-    monkeypatch.setattr(api, limit, 0.1)
-    platforms.answers[1] = Answer(200, dawdle)
-    with pytest.raises(FallaxError, match=message):
+
+def test_an_answer_that_drips_for_ever_is_given_up(platforms, monkeypatch):
+    def drip(stream):
+        while stream.write(b" "):
+            time.sleep(0.05)
+
+    monkeypatch.setattr(api, "_THREAD_SECONDS", 0.1)
+    platforms.answers[1] = Answer(200, drip)
+    with pytest.raises(FallaxError, match="too long"):
         fetch(platforms.hacker_news_url())

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from samples import FALLACY, GERMAN
 
@@ -112,7 +112,6 @@ def test_a_bad_scheme_is_refused(read, scheme):
         read(CLAIM, scheme=scheme)
 
 
-@settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.tuples(st.sampled_from(STANCES), st.integers(1, 3)), min_size=1, max_size=9),
     st.sets(st.sampled_from(list(RULES)[:5]), min_size=1),
