@@ -36,7 +36,7 @@ def _read(records: list[Record]) -> Thread:
         raise InputError(f"there are no posts. {_EXPECTED}")
     platforms = [p for p in _PLATFORMS if any(map(p.recognises, records))]
     # Our own posts may carry further fields, a platform's among them.
-    if any("parent" in record for record in records) or not platforms:
+    if any(map(own.names_a_parent, records)) or not platforms:
         if not all(map(own.recognises, records)):
             raise InputError(f"this JSON is not a thread. {_EXPECTED}")
         return own.read(records)
@@ -62,7 +62,8 @@ def _records(text: str) -> Iterator[Record]:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder, end = json.JSONDecoder(), 0
+    # Python writes a data frame's empty cells as NaN.
+    decoder, end = json.JSONDecoder(parse_constant=lambda _: None), 0
     while start := _NOT_BLANK.search(text, end):
         try:
             document, end = decoder.raw_decode(text, start.start())

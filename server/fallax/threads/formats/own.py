@@ -17,19 +17,23 @@ class _Body(msgspec.Struct):
 
 
 def recognises(record: Record) -> bool:
-    return not record.keys().isdisjoint({"id", "text", "posts", "url"})
+    return not _in_lower_case(record).keys().isdisjoint({"id", "text", "posts", "url"})
+
+
+def names_a_parent(record: Record) -> bool:
+    return "parent" in _in_lower_case(record)
 
 
 def read(records: list[Record]) -> Thread:
     entries, partial, unused = [], False, set()
-    for record in records:
+    for record in map(_in_lower_case, records):
         if "id" in record and "posts" not in record or "text" in record:
             entries.append(record)
             continue
         body = msgspec.convert(record, _Body)
         if body.posts is None:
             raise InputError("it lists no posts. To fetch a URL, give it in place of the file.")
-        entries += body.posts
+        entries += map(_in_lower_case, body.posts)
         partial |= body.partial
         unused |= {option for option in _OPTIONS if record.get(option)}
     thread = build_thread([_post(*numbered) for numbered in enumerate(entries, 1)], partial)
@@ -42,12 +46,16 @@ def _post(number: int, entry: Record) -> Post:
         raise InputError(
             f"post {number} has replies inside it. List the posts flat, each with its parent."
         )
-    given = (pair for pair in entry.items() if pair[1] not in (None, ""))
-    fields = {key.strip().lower(): _spelled(value) for key, value in given}
+    fields = {key: _spelled(value) for key, value in entry.items() if value not in (None, "")}
     try:
         return msgspec.convert(fields, Post)
     except msgspec.ValidationError as error:
         raise InputError(f"post {number}: {error}.") from error
+
+
+def _in_lower_case(record: Record) -> Record:
+    """A spreadsheet's headings become the keys, as they were typed."""
+    return {key.strip().lower(): value for key, value in record.items()}
 
 
 def _spelled(value: object) -> object:
