@@ -1,8 +1,8 @@
 import click
 
 from fallax.admin_schema import CaseRequest
-from fallax.cli import options
-from fallax.cli.printing import printable
+from fallax.cli import options, table_file
+from fallax.cli.terminal import printable
 from fallax.documents.tables import TableFormat, read_rows
 from fallax.registry import cases as admin
 from fallax.registry.catalog import Catalog
@@ -55,7 +55,7 @@ def list_cases(catalog: Catalog, model: str) -> None:
 
 @cases.command("import")
 @click.argument("source", metavar="FILE|-")
-@click.option("--encoding", help="[default: utf-8]")
+@options.encoding_option
 @options.show_option
 @options.model_option
 @click.pass_obj
@@ -69,12 +69,12 @@ def import_cases(
 
 
 @cases.command()
-@options.target_argument
-@options.format_option
+@table_file.target_argument
+@table_file.format_option
 @options.model_option
 @click.pass_obj
 def export(catalog: Catalog, target: str, format: TableFormat | None, model: str) -> None:
     """Write your cases, to import elsewhere or to train on."""
-    format = options.table_format(target, format)
+    format = table_file.table_format(target, format)
     content = admin.export_cases(admin.list_cases(catalog, model), format)
-    options.write_table(target, content, format)
+    table_file.write_table(target, content, format)

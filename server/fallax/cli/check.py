@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
@@ -7,13 +6,14 @@ import click
 import msgspec
 
 from fallax.analysis.analyzer import Analyzer
-from fallax.cli import printing
+from fallax.cli import options, printing
 from fallax.cli.report_file import html_option, save_report
+from fallax.cli.terminal import progress
 from fallax.documents.document import Document
 from fallax.documents.sources import Format, read_documents
 from fallax.documents.transcript import is_transcript
 from fallax.registry import local_analyzer
-from fallax.schema import SENSITIVITIES, Result, Sensitivity
+from fallax.schema import Result, Sensitivity
 
 _LONG_WORK = 20_000
 _HINT = "For a chart of a transcript by speaker, add: --model debate --html report.html"
@@ -23,13 +23,11 @@ _HINT = "For a chart of a transcript by speaker, add: --model debate --html repo
 @click.argument("sources", nargs=-1, required=True, metavar="FILE|URL|-...")
 @click.option("--json", "as_json", is_flag=True, help="Print one result a line.")
 @html_option
-@click.option(
-    "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
-)
+@options.sensitivity_option
 @click.option("--model", default="general", show_default=True, help="A name or a bundle folder.")
 @click.option("--format", type=click.Choice(get_args(Format)), help="[default: by file name]")
 @click.option("--column", default="text", show_default=True, help="In CSV and JSON Lines.")
-@click.option("--encoding", help="[default: utf-8]")
+@options.encoding_option
 def check(
     sources: tuple[str, ...],
     as_json: bool,
@@ -65,10 +63,8 @@ def _analyze(
 ) -> Iterator[Result]:
     texts = [document.readable for document in documents]
     size = sum(map(len, texts))
-    hidden = size < _LONG_WORK or not sys.stderr.isatty()
-    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=hidden) as bar:
-        results = analyzer.analyze(texts, sensitivity=sensitivity, progress=bar.update)
-        bar.update(size - bar.pos)
+    with progress("Reading", size, is_long=size >= _LONG_WORK) as advance:
+        results = analyzer.analyze(texts, sensitivity=sensitivity, progress=advance)
     for document, result in zip(documents, results, strict=True):
         findings = [
             msgspec.structs.replace(finding, quote=document.text[finding.start : finding.end])

@@ -29,7 +29,7 @@ _VARIABLES = {
 def doctor(service: bool, **options: Any) -> None:
     """Look for mistakes in the set-up. The exit status is 1 if there is a fault.
 
-    Give it the settings and options that you give `fallax serve`.
+    Give it the settings, and those of its options, that you give `fallax serve`.
     """
     if service:
         options = Saved.read(saved_path()).apply()

@@ -1,11 +1,12 @@
 import os
-import sys
 from pathlib import Path
 
 import click
 import msgspec
 
-from fallax.cli.options import write_table
+from fallax.cli import options
+from fallax.cli.table_file import write_table
+from fallax.cli.terminal import progress
 from fallax.documents.sources import format_of
 from fallax.documents.tables import TableFormat, read_rows, write_rows
 from fallax.enrichment.batch import CONCURRENCY
@@ -38,7 +39,7 @@ from fallax.settings import Settings
     show_default=True,
     help="Requests at a time.",
 )
-@click.option("--encoding", help="[default: utf-8]")
+@options.encoding_option
 def enrich(
     source: str, out: Path, only: tuple[str, ...], concurrency: int, encoding: str | None
 ) -> None:
@@ -49,13 +50,11 @@ def enrich(
     kept. Answers are cached, so the same command resumes a run that was interrupted.
     """
     cases = _read_cases(source, encoding)
-    if not os.access(out.parent, os.W_OK):
-        raise InputError(f"{out.parent} is not a folder that you can write to.")
-    if source != "-" and out.resolve() == Path(source).resolve():
-        raise InputError("Give --out another name, or the file's other columns would be lost.")
-    wanted, hidden = len(gaps(cases, only)), not sys.stderr.isatty()
-    with click.progressbar(length=wanted, label="Enriching", file=sys.stderr, hidden=hidden) as bar:
-        cases = enrich_cases(cases, Settings.load(), only, concurrency, bar.update)
+    if str(out) != "-":
+        _check_destination(out, source)
+    wanted = len(gaps(cases, only))
+    with progress("Enriching", wanted) as advance:
+        cases = enrich_cases(cases, Settings.load(), only, concurrency, advance)
     format: TableFormat = "csv" if format_of(str(out)) == "csv" else "jsonl"
     table = write_rows(map(msgspec.structs.asdict, cases), Case.__struct_fields__, format)
     write_table(str(out), table, format)
@@ -66,6 +65,14 @@ def enrich(
             f"The language model declined {len(blank):,}, left blank. The first is the "
             f"{blank[0][1]} of case {blank[0][0] + 1}. Run it again to ask for those alone."
         )
+
+
+def _check_destination(out: Path, source: str) -> None:
+    """Before any request, since each can cost money."""
+    if not (out.parent.is_dir() and os.access(out.parent, os.W_OK)):
+        raise InputError(f"{out.parent} is not a folder that you can write to.")
+    if source != "-" and out.resolve() == Path(source).resolve():
+        raise InputError("Give --out another name, or the file's other columns would be lost.")
 
 
 def _read_cases(source: str, encoding: str | None) -> list[Case]:

@@ -2,6 +2,7 @@ from typing import get_args
 
 import click
 
+from fallax.cli.options import ROW_ID
 from fallax.settings import Settings
 from fallax.storage.database import open_database
 from fallax.storage.keys import KeyStore, Role
@@ -35,7 +36,7 @@ def list_keys(store: KeyStore) -> None:
 
 
 @keys.command()
-@click.argument("key_id", metavar="ID", type=click.IntRange(1, 2**31))
+@click.argument("key_id", metavar="ID", type=ROW_ID)
 @click.pass_obj
 def revoke(store: KeyStore, key_id: int) -> None:
     """Stop a key from working."""

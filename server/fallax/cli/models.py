@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from fallax.admin_schema import SHIPPED_VERSION, Installation, ModelVersion
-from fallax.cli.printing import printable
+from fallax.cli.terminal import printable
 from fallax.registry import models as admin
 from fallax.registry.catalog import Catalog
 from fallax.registry.local import open_catalog

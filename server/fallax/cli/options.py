@@ -1,36 +1,17 @@
-"""What `fallax cases` and `fallax reports` have in common."""
-
-from pathlib import Path
-from typing import get_args
+"""Options that several commands take."""
 
 import click
 
-from fallax.documents.sources import format_of
-from fallax.documents.tables import TableFormat
-from fallax.errors import InputError
+from fallax.schema import SENSITIVITIES
 
+# The largest that an integer column of PostgreSQL can be compared with.
 ROW_ID = click.IntRange(1, 2**31 - 1)
 
+encoding_option = click.option("--encoding", help="[default: utf-8]")
+sensitivity_option = click.option(
+    "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
+)
 model_option = click.option("--model", default="general", show_default=True)
 show_option = click.option(
     "--show", "shown", is_flag=True, help="Let readers see the text, as a similar case."
 )
-target_argument = click.argument("target", metavar="[FILE]", default="-")
-format_option = click.option(
-    "--format", type=click.Choice(get_args(TableFormat)), help="[default: by file name, or csv]"
-)
-
-
-def table_format(target: str, format: TableFormat | None) -> TableFormat:
-    return format or ("jsonl" if format_of(target) == "jsonl" else "csv")
-
-
-def write_table(target: str, content: str, format: TableFormat) -> None:
-    if target == "-":
-        click.echo(content.encode(), nl=False)
-        return
-    try:
-        # Without a byte order mark, Excel takes a CSV file for a legacy encoding.
-        Path(target).write_bytes(content.encode("utf-8-sig" if format == "csv" else "utf-8"))
-    except OSError as error:
-        raise InputError(f"Could not write {target}: {error.strerror}.") from error

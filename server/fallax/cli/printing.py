@@ -1,12 +1,11 @@
 """What `fallax check` prints."""
 
 import json
-import shutil
-import textwrap
 
 import click
 import msgspec
 
+from fallax.cli.terminal import printable, wrap
 from fallax.documents.outcome import Results, describe
 from fallax.schema import Finding
 
@@ -44,13 +43,3 @@ def _print_finding(place: str, finding: Finding) -> None:
         if case.counterargument:
             click.secho(wrap(f"A reply to that: {case.counterargument}"), dim=True)
     click.echo()
-
-
-def wrap(text: str, indent: str = "  ") -> str:
-    width = min(shutil.get_terminal_size().columns, 100)
-    return textwrap.fill(printable(text), width, initial_indent=indent, subsequent_indent=indent)
-
-
-def printable(text: str) -> str:
-    """A document's escape codes must not reach the terminal."""
-    return "".join(character for character in " ".join(text.split()) if character.isprintable())

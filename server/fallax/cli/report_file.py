@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fallax.cli.printing import printable
+from fallax.cli.terminal import printable
 from fallax.errors import InputError
 
 _REPORT_MARK = b'<meta name="generator" content="Fallax">'

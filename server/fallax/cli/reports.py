@@ -3,7 +3,7 @@ import json
 import click
 import msgspec
 
-from fallax.cli import options
+from fallax.cli import options, table_file
 from fallax.documents.tables import TableFormat
 from fallax.registry import cases as admin
 from fallax.registry.catalog import Catalog
@@ -49,12 +49,12 @@ def remove(catalog: Catalog, report_id: int) -> None:
 
 
 @reports.command()
-@options.target_argument
-@options.format_option
+@table_file.target_argument
+@table_file.format_option
 @options.model_option
 @click.pass_obj
 def export(catalog: Catalog, target: str, format: TableFormat | None, model: str) -> None:
     """Write the reports as training data, each labelled "none"."""
-    format = options.table_format(target, format)
+    format = table_file.table_format(target, format)
     content = admin.export_reports(ReportStore(catalog.engine).all(), model, format)
-    options.write_table(target, content, format)
+    table_file.write_table(target, content, format)

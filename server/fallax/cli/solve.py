@@ -1,21 +1,15 @@
-import json
 import math
-from collections import defaultdict
 from pathlib import Path
 from typing import BinaryIO
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from fallax import argumentation
-from fallax.argumentation import SEMANTICS, Acceptance, Framework, Semantics, Solution
+from fallax.argumentation import SEMANTICS, Framework, Semantics
+from fallax.cli.solve_printing import print_json, print_table
 from fallax.errors import InputError, TooLargeError
 
 _MAX_BYTES = 100_000_000
-_NAMES_PER_ROW = 40
 _TIMED_OUT_STATUS = 3
 
 
@@ -50,9 +44,9 @@ def solve(
     framework = _read(file)
     solution = argumentation.solve(framework, semantics or SEMANTICS, time_limit=time_limit)
     if as_json:
-        click.echo(json.dumps(_document(framework, solution)))
+        print_json(framework, solution)
     elif solution.accepted:
-        _print_table(framework, solution)
+        print_table(framework, solution)
     if solution.timed_out:
         click.echo(
             f"The time limit of {time_limit:g} s passed with no answer for: "
@@ -72,44 +66,3 @@ def _read(file: BinaryIO) -> Framework:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"Line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     return argumentation.read_framework(text, Path(file.name).suffix)
-
-
-def _document(framework: Framework, solution: Solution) -> dict[str, object]:
-    document: dict[str, object] = {
-        mode: {
-            semantics: [framework.names[argument] for argument in sorted(getattr(answer, mode))]
-            for semantics, answer in solution.accepted.items()
-        }
-        for mode in Acceptance._fields
-    }
-    if solution.timed_out:
-        document["timed_out"] = solution.timed_out
-    return document
-
-
-def _print_table(framework: Framework, solution: Solution) -> None:
-    rows: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
-    for argument, name in enumerate(framework.names):
-        verdicts = tuple(_verdict(argument, answer) for answer in solution.accepted.values())
-        # Escapes keep a file's control characters away from the terminal.
-        rows[verdicts].append(name if name.isprintable() else ascii(name))
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    table.add_column("Arguments", overflow="fold")
-    for semantics in solution.accepted:
-        table.add_column(semantics, no_wrap=True)
-    for verdicts, names in rows.items():
-        listed = ", ".join(names[:_NAMES_PER_ROW])
-        if (hidden := len(names) - _NAMES_PER_ROW) > 0:
-            listed += f" and {hidden:,} more (see --json)"
-        table.add_row(Text(listed), *verdicts)
-    Console().print(table)
-    click.echo("\nIn all extensions (sceptical), in some (credulous only), or in none.")
-    if any("-" in verdicts for verdicts in rows):
-        click.echo("There is no stable extension.")
-
-
-def _verdict(argument: int, answer: Acceptance) -> str:
-    if argument in answer.credulous:
-        return "all" if argument in answer.sceptical else "some"
-    return "-" if argument in answer.sceptical else "none"

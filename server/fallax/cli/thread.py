@@ -1,15 +1,16 @@
 import json
-import sys
 from pathlib import Path
 
 import click
 import msgspec
 
+from fallax.cli import options
 from fallax.cli.report_file import html_option, save_report
+from fallax.cli.terminal import progress
 from fallax.cli.thread_printing import print_thread
 from fallax.pages.thread import render_report
 from fallax.registry import local_analyzer, local_thread_analyzer
-from fallax.schema import SENSITIVITIES, Sensitivity
+from fallax.schema import Sensitivity
 from fallax.settings import Settings
 from fallax.threads.schemes import RULES, parse_scheme
 from fallax.threads.sources import read_thread
@@ -26,12 +27,10 @@ _LONG_THREAD = 50
     metavar="RULE,...",
     help=f"How stances become attacks: {', '.join(RULES)}.  [default: the thread model's]",
 )
-@click.option(
-    "--sensitivity", type=click.Choice(SENSITIVITIES), default="balanced", show_default=True
-)
+@options.sensitivity_option
 @click.option("--model", default="general", show_default=True, help="Finds the fallacies.")
 @click.option("--thread-model", default="thread", show_default=True, help="Reads the stances.")
-@click.option("--encoding", help="[default: utf-8]")
+@options.encoding_option
 def thread(
     source: str,
     as_json: bool,
@@ -54,10 +53,8 @@ def thread(
     fallacies, analyzer = local_analyzer(model), local_thread_analyzer(thread_model)
     found = read_thread(source, Settings.load(), encoding)
     size = 2 * sum(len(post.text) for post in found.posts)
-    hidden = len(found.posts) < _LONG_THREAD or not sys.stderr.isatty()
-    with click.progressbar(length=size, label="Reading", file=sys.stderr, hidden=hidden) as bar:
-        result = analyzer.analyze(found, fallacies, scheme, sensitivity, progress=bar.update)
-        bar.update(size - bar.pos)
+    with progress("Reading", size, is_long=len(found.posts) >= _LONG_THREAD) as advance:
+        result = analyzer.analyze(found, fallacies, scheme, sensitivity, progress=advance)
     if html:
         save_report(render_report(result), html)
     if as_json:

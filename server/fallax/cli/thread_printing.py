@@ -2,7 +2,7 @@
 
 import click
 
-from fallax.cli.printing import printable, wrap
+from fallax.cli.terminal import printable, wrap
 from fallax.pages.outline import Entry, outline
 from fallax.thread_schema import ThreadResult
 
