@@ -72,44 +72,48 @@ class Answer:
 
 
 def private_reply(answer: Answer) -> Reply:
-    check = answer.subject
-    sharing = [answer.button("Share in channel", Verb.SHARE)] if answer.offers_sharing else []
+    subject = answer.subject
+    buttons = [answer.button("Share in channel", Verb.SHARE)] if answer.offers_sharing else []
     notes = ["You shared this in the channel."] if answer.shared else []
-    if isinstance(check, FallacyType):
-        return Reply(_name(check), [Card(definition(check))], notes, sharing)
-    if isinstance(check, Reading):
-        buttons = [*sharing, *_page_buttons(answer, check)]
-        return Reply(check.headline, check.cards(), [*notes, *check.small_print], buttons)
-
-    findings = check.findings
-    if not findings and check.result.skipped:
-        return Reply("Not checked: this does not look like English, and Fallax reads only English.")
-    if check.result.skipped_spans:
-        notes.append("The parts that are not in English were not checked.")
-    buttons = [*sharing, *_page_buttons(answer, check), *_sensitivity_buttons(answer, check)]
-    if not findings:
-        notes.append(f"Fallax can miss fallacies, and does not check facts. {_setting(check)}")
-        return Reply(_NOTHING_FOUND[check.sensitivity], [], notes, buttons)
-
-    notes.append(_CAVEAT)
-    notes.append(f"{_setting(check)} A report saves the quote for whoever runs this bot.")
-    cards = [_card(answer, check, finding) for finding in check.page]
-    return Reply(found(len(findings), check.first), cards, notes, buttons)
+    if isinstance(subject, FallacyType):
+        return _entry(subject, notes, buttons)
+    buttons += _page_buttons(answer, subject)
+    if isinstance(subject, Reading):
+        return Reply(subject.headline, subject.cards(), [*notes, *subject.small_print], buttons)
+    return _check_reply(answer, subject, notes, [*buttons, *_sensitivity_buttons(answer, subject)])
 
 
 def public_reply(answer: Answer, sharer: str) -> Reply:
     """The page on show, less its buttons and whatever the sharer has reported as wrong."""
-    check, sharer = answer.subject, clip(sharer, NAME)
-    if isinstance(check, FallacyType):
-        return Reply(_name(check), [Card(definition(check))], [f"Shared by {sharer}."])
-    if isinstance(check, Reading):
-        return Reply(check.headline, check.cards(), [*check.small_print, f"Shared by {sharer}."])
-    findings = check.unreported(check.page)
+    subject, sharer = answer.subject, clip(sharer, NAME)
+    credit = f"Shared by {sharer}."
+    if isinstance(subject, FallacyType):
+        return _entry(subject, [credit])
+    if isinstance(subject, Reading):
+        return Reply(subject.headline, subject.cards(), [*subject.small_print, credit])
+    findings = subject.unreported(subject.page)
     headline = f"{sharer} shared {count(len(findings))}."
-    if left_out := len(check.unreported(check.findings)) - len(findings):
+    if left_out := len(subject.unreported(subject.findings)) - len(findings):
         headline += f" {left_out} more left out."
-    cards = [Card(_finding_lines(check, finding)) for finding in findings]
-    return Reply(headline, cards, [f"{_CAVEAT} {_setting(check)}"])
+    cards = [Card(_finding_lines(subject, finding)) for finding in findings]
+    return Reply(headline, cards, [f"{_CAVEAT} {_setting(subject)}"])
+
+
+def _entry(fallacy: FallacyType, notes: list[str], buttons: Sequence[Button] = ()) -> Reply:
+    return Reply(clip(fallacy.name, NAME), [Card(definition(fallacy))], notes, buttons)
+
+
+def _check_reply(answer: Answer, check: Check, notes: list[str], buttons: list[Button]) -> Reply:
+    if not check.findings and check.result.skipped:
+        return Reply("Not checked: this does not look like English, and Fallax reads only English.")
+    if check.result.skipped_spans:
+        notes.append("The parts that are not in English were not checked.")
+    if not check.findings:
+        notes.append(f"Fallax can miss fallacies, and does not check facts. {_setting(check)}")
+        return Reply(_NOTHING_FOUND[check.sensitivity], [], notes, buttons)
+    notes += [_CAVEAT, f"{_setting(check)} A report saves the quote for whoever runs this bot."]
+    cards = [_card(answer, check, finding) for finding in check.page]
+    return Reply(found(len(check.findings), check.first), cards, notes, buttons)
 
 
 def _card(answer: Answer, check: Check, finding: Finding) -> Card:
@@ -156,7 +160,3 @@ def _setting(check: Check) -> str:
     warning = ", which makes more mistakes" if check.sensitivity == "eager" and check.page else ""
     model = f" Model: {clip(check.model, NAME)}." if check.model else ""
     return f"Sensitivity: {check.sensitivity}{warning}.{model}"
-
-
-def _name(fallacy: FallacyType) -> str:
-    return clip(fallacy.name, NAME)

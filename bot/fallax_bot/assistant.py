@@ -1,13 +1,12 @@
 """What the bot does with a request, on any platform."""
 
 import logging
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
-from fallax.schema import SENSITIVITIES, FallacyType, Sensitivity
+from fallax.schema import FallacyType, Sensitivity
 from fallax_bot import guide
-from fallax_bot.answers import Answer, Check, Verb, private_reply, public_reply
+from fallax_bot.answers import Check
 from fallax_bot.backend import Backend
 from fallax_bot.chat import (
     MAX_TEXT,
@@ -22,33 +21,23 @@ from fallax_bot.chat import (
 )
 from fallax_bot.errors import DeliveryError, RefusalError, ServerError
 from fallax_bot.limits import Allowance, Memory
+from fallax_bot.open_answers import OpenAnswers
+from fallax_bot.policy import Policy
 from fallax_bot.replies import Reply
 from fallax_bot.threads import Reading, lone_link
 
 # Autocomplete cannot be deferred, so this leaves a second of Discord's three for the reply.
 _BRIEF_WAIT = 2
-_REMEMBERED_SECONDS = 30 * 60
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Policy:
-    sensitivity: Sensitivity
-    requests_per_minute: int
-    sharing: bool
-    no_sharing_in: Set[str]
-
-    def may_share(self, user: User) -> bool:
-        return self.sharing and user.may_post and self.no_sharing_in.isdisjoint(user.places)
 
 
 class Assistant:
     def __init__(self, backend: Backend, policy: Policy) -> None:
         self._backend, self._policy = backend, policy
         self._allowance = Allowance(policy.requests_per_minute)
-        self._answers = Memory[Answer](_REMEMBERED_SECONDS, capacity=5_000)
-        self._deliveries = Memory[bool](_REMEMBERED_SECONDS, capacity=50_000)
+        self._answers = OpenAnswers(backend, policy, self._allowance)
+        self._deliveries = Memory[bool](seconds=30 * 60, capacity=50_000)
 
     async def probe_server(self) -> None:
         """Only a warning, since the server may be starting alongside the bot."""
@@ -108,7 +97,7 @@ class Assistant:
             case LookUp(name):
                 return await self._look_up(user, name)
             case Press(action):
-                return await self._press(chat, action)
+                return await self._answers.press(chat, action)
 
     async def _check(
         self, chat: Chat, text: str, sensitivity: Sensitivity, model: str | None
@@ -126,9 +115,10 @@ class Assistant:
         text = text.encode(errors="replace").decode()
         with self._allowance.turn(chat.user.id):
             if link := lone_link(text):
-                return self._open(chat.user, await self._read(chat, link, sensitivity, model))
+                reading = await self._read(chat, link, sensitivity, model)
+                return self._answers.open(chat.user, reading)
             result = await self._backend.check(text, sensitivity, model)
-        return self._open(chat.user, Check(text, sensitivity, model, result))
+        return self._answers.open(chat.user, Check(text, sensitivity, model, result))
 
     async def _read(
         self, chat: Chat, link: str, sensitivity: Sensitivity, model: str | None
@@ -143,66 +133,20 @@ class Assistant:
                     report = await self._backend.thread_report(job)
                     await chat.attach(caption, "thread.html", report)
                 except (DeliveryError, ServerError) as error:
-                    _log.warning("A report was not attached: %s", error)
+                    reason = error.hint if isinstance(error, ServerError) else error
+                    _log.warning("A report was not attached: %s", reason)
                     reading.small_print.append("The full report could not be attached.")
         return reading
 
     async def _look_up(self, user: User, name: str) -> Reply:
         with self._allowance.turn(user.id):
             known = await self._backend.fallacies()
-        matches = guide.matching(name, known)
+            matches = guide.matching(name, known)
+            # A user may have met the name in an answer from another model.
+            matches = matches or guide.matching(name, await self._backend.all_fallacies())
         if len(matches) == 1:
-            return self._open(user, matches[0])
+            return self._answers.open(user, matches[0])
         return guide.list_reply(matches, known)
-
-    def _open(self, user: User, subject: Check | Reading | FallacyType) -> Reply:
-        answer = Answer(subject, self._policy.may_share(user))
-        self._answers.put(f"{user.id}:{answer.id}", answer)
-        return private_reply(answer)
-
-    async def _press(self, chat: Chat, action: str) -> Reply:
-        answer_id, verb, argument = action.split(":")
-        if not (answer := self._answers.get(f"{chat.user.id}:{answer_id}")):
-            raise RefusalError("That answer has expired. Ask again to get a fresh one.")
-        if verb == Verb.SHARE:
-            await self._share(chat, answer)
-        elif isinstance(subject := answer.subject, Check):
-            await self._adjust(chat.user, subject, Verb(verb), int(argument))
-        elif isinstance(subject, Reading):
-            subject.first = int(argument)
-        answer.shared &= verb not in (Verb.PAGE, Verb.RECHECK)
-        return private_reply(answer)
-
-    async def _adjust(self, user: User, check: Check, verb: Verb, number: int) -> None:
-        """A button may be pressed twice, or after the findings that it was made for are gone."""
-        match verb:
-            case Verb.CASE:
-                check.open_case = None if check.open_case == number else number
-            case Verb.PAGE if number < len(check.findings):
-                check.first = number
-            case Verb.RECHECK:
-                sensitivity = SENSITIVITIES[number]
-                with self._allowance.turn(user.id):
-                    check.result = await self._backend.check(check.text, sensitivity, check.model)
-                check.sensitivity, check.first = sensitivity, 0
-            case Verb.REPORT:
-                for finding in check.unreported(check.findings):
-                    if finding.start == number:
-                        with self._allowance.turn(user.id):
-                            await self._backend.report(finding, check.model)
-                        check.reported.add(number)
-
-    async def _share(self, chat: Chat, answer: Answer) -> None:
-        answer.may_share = self._policy.may_share(chat.user)
-        if not answer.offers_sharing:
-            return
-        with self._allowance.turn(chat.user.id):
-            try:
-                await chat.publish(public_reply(answer, chat.user.name))
-            except DeliveryError as error:
-                _log.warning("An answer was not shared: %s", error)
-                raise RefusalError("That could not be posted in this channel.") from error
-        answer.shared = True
 
 
 @contextmanager

@@ -66,6 +66,10 @@ class Backend:
         server = self._connection.name
         raise ServerError(FAILED, f"{server} has no model {self._model}. It has: {names}.")
 
+    async def all_fallacies(self) -> list[FallacyType]:
+        """Those of every model, with each id once."""
+        return list({f.id: f for model in await self.models() for f in model.fallacies}.values())
+
     @asynccontextmanager
     async def thread_job(
         self, url: str, sensitivity: Sensitivity, model: str | None
@@ -75,7 +79,9 @@ class Backend:
         response = await self._connection.send("POST", "v1/threads", request)
         if response.status_code == HTTPStatus.BAD_REQUEST:
             reason = clip(self._connection.reason(response), _REASON)
-            raise RefusalError(f"That link was not read. {reason}")
+            raise RefusalError(
+                f"That link was not read. {reason} To check a page, paste its text after /fallacy."
+            )
         job = f"v1/jobs/{self._connection.decode(response, JobReceipt).id}"
         try:
             yield job

@@ -14,10 +14,11 @@ import httpx
 
 from fallax.errors import SetupError
 from fallax.schema import SENSITIVITIES, Sensitivity
-from fallax_bot.assistant import Assistant, Policy
+from fallax_bot.assistant import Assistant
 from fallax_bot.backend import Backend
 from fallax_bot.connection import Connection
 from fallax_bot.logs import start_logging
+from fallax_bot.policy import Policy
 
 Platform = Callable[[Assistant, str, Callable[[str], None]], Awaitable[None]]
 

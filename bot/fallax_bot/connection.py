@@ -17,9 +17,11 @@ _DOWN = "The Fallax server cannot be reached. Try again soon, or tell whoever ru
 _BUSY = "The Fallax server is busy. Try again in a minute."
 _REFUSED = "The Fallax server refused this bot's key. Tell whoever runs this bot."
 
+_REDIRECTED = (FAILED, "Set FALLAX_URL to where it redirects, most likely with https://.")
 _FAILURES = {
+    **dict.fromkeys((301, 302, 307, 308), _REDIRECTED),
     400: (FAILED, "Check that it has the model named by --model."),
-    401: (_REFUSED, "Set FALLAX_KEY to a key from `fallax keys create`."),
+    401: (_REFUSED, "The key is missing, wrong or revoked. Set FALLAX_KEY: see `fallax keys`."),
     403: (_REFUSED, "Start it with --require-key, and set FALLAX_KEY."),
     404: (FAILED, "Check FALLAX_URL."),
     429: (_BUSY, "It is overloaded."),
@@ -83,11 +85,8 @@ class Connection:
             hint = f"{self.name} did not answer in {timeout:g} s."
             raise UnavailableError(_BUSY, hint) from error
         except httpx.RequestError as error:
-            raise UnavailableError(
-                _DOWN,
-                f"{self.name} cannot be reached ({type(error).__name__}). "
-                "Start it with `fallax serve`, or set FALLAX_URL.",
-            ) from error
+            hint = f"{self.name} cannot be reached ({type(error).__name__}). {_remedy(error)}"
+            raise UnavailableError(_DOWN, hint) from error
         return response
 
     def content(self, response: httpx.Response) -> bytes:
@@ -110,6 +109,17 @@ class Connection:
             raise ServerError(
                 FAILED, f"{self.name} did not answer as Fallax does. Check FALLAX_URL."
             ) from error
+
+
+def _remedy(error: BaseException | None) -> str:
+    while error and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return "Its certificate was refused. If it is your own, set SSL_CERT_FILE."
+    # A connection that breaks later also raises SSLError, but one of its subclasses.
+    if type(error) is ssl.SSLError:
+        return "TLS failed. With no TLS proxy before the server, FALLAX_URL starts with http://."
+    return "Start it with `fallax serve`, or set FALLAX_URL."
 
 
 def _retry_after(response: httpx.Response) -> int | None:

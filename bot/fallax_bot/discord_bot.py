@@ -1,23 +1,20 @@
 """Discord, over its gateway."""
 
-import io
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import cast
 
-import aiohttp
 import discord
 from discord import Interaction, InteractionType, app_commands
 
 from fallax.errors import SetupError
 from fallax.schema import Sensitivity
 from fallax_bot.assistant import Assistant
-from fallax_bot.chat import MAX_TEXT, CheckMessage, CheckText, LookUp, Press, Request, User
-from fallax_bot.discord_format import message_text, readable, render
+from fallax_bot.chat import MAX_TEXT, CheckMessage, CheckText, LookUp, Press, Request
+from fallax_bot.discord_chat import FAILURES, DiscordChat, describe
+from fallax_bot.discord_format import message_text, readable
 from fallax_bot.errors import DeliveryError
-from fallax_bot.guide import MEANINGS, MESSAGE_ACTION, Directions
-from fallax_bot.replies import Reply
+from fallax_bot.guide import MEANINGS, MESSAGE_ACTION
 
 _MAX_CHOICES, _MAX_CHOICE_LENGTH = 25, 100
 _AUTHENTICATION_FAILED = 4004
@@ -45,8 +42,8 @@ async def run(assistant: Assistant, token: str, say: Callable[[str], None]) -> N
             "Discord refused the commands. In the Developer Portal, under Installation, "
             "tick both User Install and Guild Install."
         ) from error
-    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
-        raise SetupError(f"Could not connect to Discord: {_describe(error)}.") from error
+    except FAILURES as error:
+        raise SetupError(f"Could not connect to Discord: {describe(error)}.") from error
 
 
 class _Client(discord.Client):
@@ -130,78 +127,15 @@ class _Client(discord.Client):
     async def _serve(self, interaction: Interaction, request: Request) -> None:
         if self._assistant.is_repeat(str(interaction.id)):
             return
+        chat = DiscordChat(interaction)
         try:
-            with _delivering():
-                await interaction.response.defer(ephemeral=True)
+            await chat.acknowledge()
         except DeliveryError as error:
             _log.warning("A request could not be acknowledged: %s", error)
         else:
-            await self._assistant.handle(_Chat(interaction), request)
-
-
-class _Chat:
-    directions = Directions(
-        f"Right-click it or hold it down, then choose Apps and “{MESSAGE_ACTION}”.",
-        "Add the sensitivity option to /fallacy.",
-        "Add the model option, which lists them.",
-    )
-
-    def __init__(self, interaction: Interaction) -> None:
-        self._interaction = interaction
-        places = {str(interaction.guild_id)} if interaction.guild_id else set()
-        user = interaction.user
-        self.user = User(str(user.id), user.display_name, places, _may_post(interaction))
-
-    async def answer(self, reply: Reply) -> None:
-        with _delivering():
-            await self._interaction.edit_original_response(view=render(reply))
-
-    async def notify(self, reply: Reply) -> None:
-        if self._interaction.type is InteractionType.component:
-            await self._follow_up(reply, ephemeral=True)
-        else:
-            await self.answer(reply)
-
-    async def publish(self, reply: Reply) -> None:
-        await self._follow_up(reply, ephemeral=False)
-
-    async def attach(self, caption: Reply, name: str, content: bytes) -> None:
-        if len(content) > self._interaction.filesize_limit:
-            raise DeliveryError("it is larger than Discord allows")
-        file = discord.File(io.BytesIO(content), name)
-        view = render(caption).add_item(discord.ui.File(file))
-        with _delivering():
-            await self._interaction.followup.send(view=view, file=file, ephemeral=True)
-
-    async def _follow_up(self, reply: Reply, ephemeral: bool) -> None:
-        with _delivering():
-            await self._interaction.followup.send(view=render(reply), ephemeral=ephemeral)
+            await self._assistant.handle(chat, request)
 
 
 def _choices(names: Sequence[str]) -> list[app_commands.Choice[str]]:
     fitting = (name[:_MAX_CHOICE_LENGTH] for name in names[:_MAX_CHOICES])
     return [app_commands.Choice(name=name, value=name) for name in fitting]
-
-
-def _may_post(interaction: Interaction) -> bool:
-    """Sharing must not let somebody speak where they could not themselves."""
-    if not interaction.guild_id:
-        return True
-    allowed = interaction.permissions
-    in_thread = isinstance(interaction.channel, discord.Thread)
-    may_send = allowed.send_messages_in_threads if in_thread else allowed.send_messages
-    return may_send and (interaction.is_guild_integration() or allowed.use_external_apps)
-
-
-@contextmanager
-def _delivering() -> Iterator[None]:
-    try:
-        yield
-    except (discord.HTTPException, aiohttp.ClientError, OSError) as error:
-        raise DeliveryError(_describe(error)) from error
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, discord.HTTPException):
-        return f"Discord answered {error.status}, code {error.code}"
-    return type(error).__name__

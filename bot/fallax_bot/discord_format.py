@@ -9,6 +9,7 @@ from discord import ui
 from fallax_bot.replies import Button, Line, Reply
 
 _MENTION = re.compile(r"<(@&|@!?|#|a?(:\w+:))(\d+)>")
+_MASKED_LINK = re.compile(r"\s*\[[^\]]*\]\((<?https?://[^\s)]+)\)\s*")
 # discord.utils.escape_markdown leaves links, mentions, timestamps and emoji alive.
 _MARKUP = re.compile(r"[\\*_~|`<>\[\]@#]|:(?=\S)|(?<=\S)/|^-")
 
@@ -21,7 +22,9 @@ def message_text(message: discord.Message) -> str:
 
 
 def readable(text: str, users: Sequence[discord.abc.User] = ()) -> str:
-    """Words in place of the ids in mentions and custom emoji."""
+    """Words in place of the ids in mentions and custom emoji, or a lone link's address."""
+    if link := _MASKED_LINK.fullmatch(text):
+        return link[1]
     names = {str(user.id): user.display_name for user in users}
 
     def name(mention: re.Match[str]) -> str:

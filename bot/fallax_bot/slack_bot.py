@@ -19,7 +19,7 @@ from fallax_bot.chat import CheckMessage, CheckText, LookUp, Press, Request, Use
 from fallax_bot.errors import DeliveryError
 from fallax_bot.guide import MESSAGE_ACTION, Directions
 from fallax_bot.replies import Reply
-from fallax_bot.slack_format import command_text, message_text, readable, render
+from fallax_bot.slack_format import message_text, readable, render, text_or_link
 
 _SENSITIVITY = re.compile(rf"\s*({'|'.join(SENSITIVITIES)}):", re.IGNORECASE | re.ASCII)
 # With no space after the colon, so that "Model: the T was cheap" stays a text.
@@ -99,7 +99,7 @@ def _parse_command(text: str) -> CheckText:
         elif not model and (prefix := _MODEL.match(text)):
             model = prefix[1]
         else:
-            return CheckText(command_text(text), sensitivity, model)
+            return CheckText(text_or_link(text), sensitivity, model)
         text = text[prefix.end() :]
 
 

@@ -15,10 +15,10 @@ _CONTROL_SEQUENCE = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 def message_text(message: Mapping[str, Any]) -> str:
     """What its author wrote, or else what it forwards."""
     attached = (attachment.get("text", "") for attachment in message.get("attachments", []))
-    return readable(message.get("text") or "\n\n".join(attached))
+    return text_or_link(message.get("text") or "\n\n".join(attached))
 
 
-def command_text(text: str) -> str:
+def text_or_link(text: str) -> str:
     """A link that stands alone is wanted for its address, whatever its label."""
     link = _CONTROL_SEQUENCE.fullmatch(text.strip())
     return readable(link[2] if link and not link[1] else text)

@@ -13,6 +13,8 @@ PATIENCE = 20
 class LoopbackServer:
     """Serves `self.routes()` from a thread of its own."""
 
+    tls = None
+
     def __enter__(self):
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
@@ -21,8 +23,9 @@ class LoopbackServer:
         app.add_routes(self.routes())
         self._runner = web.AppRunner(app, shutdown_timeout=0.1)
         self.run(self._runner.setup())
-        self.run(web.TCPSite(self._runner, "127.0.0.1", 0).start())
-        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        self.run(web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self.tls).start())
+        scheme = "https" if self.tls else "http"
+        self.url = f"{scheme}://127.0.0.1:{self._runner.addresses[0][1]}"
         return self
 
     def __exit__(self, *_):

@@ -227,3 +227,7 @@ def test_a_vague_or_unknown_name_gets_a_list(person):
     assert everything[0] == f"Fallax knows these {everything[1].count('·') + 1} fallacies:"
     assert unknown[0].startswith("Fallax has no fallacy of that name.")
     assert unknown[1] == everything[1]
+
+
+def test_a_fallacy_that_only_another_model_knows_can_be_looked_up(person):
+    assert person.command("fallacies", "slogan").text.startswith("Slogan")

@@ -101,6 +101,7 @@ def test_a_thread_is_summed_up_in_private_and_then_deleted(kind, bot, person, re
         (Slack, "<https://news.ycombinator.com/item?id=1&amp;p=2>"),
         (Slack, "<http://bsky.app/profile/writer.example/post/k1|A post on Bluesky>"),
         (Discord, " <https://news.ycombinator.com/item?id=1> "),
+        (Discord, "[A story](<https://news.ycombinator.com/item?id=1>)"),
         (Discord, "bsky.app/profile/writer.example/post/k1"),
     ],
 )
@@ -109,10 +110,18 @@ def test_a_link_is_read_as_its_platform_writes_it(kind, person, typed):
     assert answer.text.startswith("A thread of 4 posts.")
 
 
+@pytest.mark.parametrize("kind", [Slack])
+def test_a_message_that_is_a_link_with_a_shortened_label_is_a_thread(person, sites):
+    message = f"<{sites.bluesky_url()}|bsky.app/profile/…/post/k1>"
+    assert person.check_message(message, encoded=True).text.startswith("Reading the thread.")
+    assert person.next_message().text.startswith("A thread of 4 posts.")
+
+
 def test_a_link_that_is_no_thread_or_a_deleted_one_is_explained(person, sites):
     refusal = person.check_message("https://example.com/news/story")
     assert refusal.text.startswith("That link was not read. ")
     assert "X, Bluesky or Hacker News" in refusal.text
+    assert refusal.text.endswith("paste its text after /fallacy.")
     assert sites.requests == []
 
     failure, _ = answer_to(person, sites.hacker_news_url(99))

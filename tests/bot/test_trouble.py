@@ -1,14 +1,17 @@
 """Slow and broken servers, repeated deliveries, eager users and dropped connections."""
 
 import socket
+import ssl
+import subprocess
 import time
 
 import pytest
 from aiohttp import web
 from samples import FALLACY, PLAIN
+from support import require_program
 
 from bot.findings import finding
-from bot.loopback import PATIENCE
+from bot.loopback import PATIENCE, Relay
 from bot.slack_stand_in import Slack
 from bot.stand_in import running_bot
 
@@ -67,9 +70,10 @@ def test_one_user_gets_one_request_at_a_time_and_holds_up_nobody(bot, person, re
         (lambda _: web.Response(status=429), "is busy", "answered 429"),
         (lambda _: web.Response(status=500, text=FALLACY), "could not answer", "answered 500"),
         (lambda _: web.Response(text="<html>"), "could not answer", "Check FALLAX_URL"),
+        (lambda _: web.Response(status=308), "could not answer", "where it redirects"),
         (lambda request: request.transport.close() or web.Response(), "cannot be reached", "serve"),
     ],
-    ids=["overloaded", "limited", "broken", "not-fallax", "hangs-up"],
+    ids=["overloaded", "limited", "broken", "not-fallax", "redirects", "hangs-up"],
 )
 def test_a_failing_server_gets_a_short_reply_and_one_log_line(
     bot, person, relay, script, reply, hint
@@ -160,6 +164,27 @@ def test_a_server_that_is_down_does_not_stop_the_bot_from_starting(platform, tmp
 
 
 @pytest.mark.parametrize("kind", [Slack])
+def test_https_to_a_server_without_tls_is_explained(platform, relay, tmp_path):
+    with running_bot(platform, relay.url.replace("http", "https"), tmp_path) as bot:
+        assert "FALLAX_URL starts with http://" in bot.log[0]
+
+
+@pytest.mark.parametrize("kind", [Slack])
+def test_a_certificate_of_ones_own_is_explained_and_can_be_trusted(platform, server, tmp_path):
+    pem, proxy = tmp_path / "proxy.pem", Relay(server.url)
+    options = "req -x509 -nodes -newkey rsa:2048 -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
+    openssl = require_program("openssl", package="openssl")
+    subprocess.run([openssl, *options.split(), "-keyout", pem, "-out", pem], check=True)
+    proxy.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    proxy.tls.load_cert_chain(pem)
+    with proxy:
+        with running_bot(platform, proxy.url, tmp_path) as bot:
+            assert "set SSL_CERT_FILE" in bot.log[0]
+        with running_bot(platform, proxy.url, tmp_path, SSL_CERT_FILE=str(pem)):
+            assert FALLACY in platform.person().check(FALLACY).text
+
+
+@pytest.mark.parametrize("kind", [Slack])
 def test_the_key_is_sent_and_a_refused_one_is_explained(platform, keyed_server, tmp_path):
     key = keyed_server.create_key()
     with running_bot(platform, keyed_server.url, tmp_path, FALLAX_KEY=key):
@@ -169,5 +194,5 @@ def test_the_key_is_sent_and_a_refused_one_is_explained(platform, keyed_server, 
         log = bot.log
         assert "refused this bot's key" in platform.person().check(FALLACY).text
         [line] = bot.logged_since(log)
-        assert "Set FALLAX_KEY" in line
+        assert "wrong or revoked. Set FALLAX_KEY" in line
         assert key not in line
