@@ -11,6 +11,8 @@ export class Unreachable extends Error {}
 /** A successful response, or an error that is fit to show. A busy server is waited for. */
 export async function request(path, { body, method = body ? "POST" : "GET", signal, onWait = say } = {}) {
   const key = element("key").value.trim();
+  // Otherwise fetch refuses the header, which looks the same as a server that is down.
+  if (/[^!-~]/.test(key)) throw new Error("The API key holds a space or an odd character. Copy it again.");
   const response = await fetch(`v1/${path}`, {
     method,
     headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },

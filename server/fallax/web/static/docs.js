@@ -1,3 +1,5 @@
+import { create } from "./dom.js";
+
 // The usual OpenAPI viewers load their code from other hosts, which would give it this origin.
 const { paths, components } = await (await fetch("schema/openapi.json")).json();
 
@@ -15,21 +17,23 @@ function outline(schema, indent = "") {
   return `{\n${fields.join("\n")}\n${indent}}`;
 }
 
-function add(parent, tag, textContent = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent }));
+function describe([name, message]) {
+  if (!message) return [];
+  const body = message.content?.["application/json"];
+  if (body) return [create("p", {}, name), create("pre", {}, outline(body.schema))];
+  return [create("p", {}, Number(name) >= 400 ? `${name}: ${message.description}` : name)];
 }
 
 for (const [path, operations] of Object.entries(paths)) {
   for (const [method, operation] of Object.entries(operations)) {
-    const section = add(document.querySelector("main"), "section");
-    section.className = "operation";
-    add(section, "h2", `${method.toUpperCase()} ${path}`);
-    add(section, "p", `${operation.summary}. ${operation.description ?? ""}`);
     const messages = [["Request", operation.requestBody], ...Object.entries(operation.responses)];
-    for (const [name, message] of messages) {
-      const body = message?.content?.["application/json"];
-      if (message) add(section, "p", name < "400" || body ? name : `${name}: ${message.description}`);
-      if (body) add(section, "pre", outline(body.schema));
-    }
+    const section = create(
+      "section",
+      { className: "operation" },
+      create("h2", {}, `${method.toUpperCase()} ${path}`),
+      create("p", {}, `${operation.summary}. ${operation.description ?? ""}`),
+      ...messages.flatMap(describe),
+    );
+    document.querySelector("main").append(section);
   }
 }

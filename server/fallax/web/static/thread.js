@@ -14,10 +14,13 @@ export async function readFile(file) {
   }
 }
 
+function revive(_, value, context) {
+  if (value === "" || value === null) return undefined;
+  // Ids may be numbers. Those of X are too long for a float, and data frames write 1 as 1.0.
+  return typeof value === "number" ? (context?.source ?? String(value)).replace(/\.0+$/, "") : value;
+}
+
 function parseJson(text) {
-  // Ids may be numbers, and those of X are too long for a float.
-  const revive = (_, value, context) =>
-    typeof value === "number" ? (context?.source ?? String(value)) : value === "" ? undefined : (value ?? undefined);
   try {
     return JSON.parse(text, revive);
   } catch (error) {
