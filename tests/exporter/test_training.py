@@ -1,6 +1,7 @@
 """Train, export and evaluate tiny models of the shipped kinds."""
 
 import json
+import random
 import re
 import shutil
 from pathlib import Path
@@ -22,6 +23,7 @@ from fallax_exporter.data.corpus import case_base
 from fallax_exporter.export.graphs import export_encoder
 from fallax_exporter.training import loop
 from fallax_exporter.training.encoders import load_encoder
+from fallax_exporter.training.groups import swap_groups
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.recipe import Stage
 from fallax_exporter.training.restore import adapter_weights
@@ -52,7 +54,12 @@ data.corpus = {{ windows = 150, hardest = true }}
 
 [polish]
 learning_rate = 1e-4
+swap_groups = 0.5
 data.corrections = {{ windows = 40 }}
+
+[distil]
+learning_rate = 1e-4
+data.contrasts = {{ windows = 40, taught = true }}
 
 [calibration]
 prose = ["onestop"]
@@ -100,8 +107,25 @@ def test_an_interrupted_run_ends_with_the_same_weights(recipe, run, tmp_path, mo
         Run.start(recipe, tmp_path).train("cpu", lambda stage: progress)
     Run.start(recipe, tmp_path).train("cpu", lambda stage: progress)
     assert steps[:5] == [1, 2, 3, 4, 5]
-    for stage in ("screen.pt", "polish.pt"):
+    for stage in ("distil.pt", "polish.pt"):
         torch.testing.assert_close(torch.load(tmp_path / stage), torch.load(run / stage))
+
+
+def test_a_new_polish_teaches_the_screen_again_and_keeps_the_long_training(recipe, run, tmp_path):
+    shutil.copytree(run, tmp_path / "run")
+    (tmp_path / "new.toml").write_text(recipe.read_text().replace("groups = 0.5", "groups = 1.0"))
+    stages = []
+    Run.start(tmp_path / "new.toml", tmp_path / "run").train("cpu", stages.append)
+    assert stages == ["polish", "distil"]
+
+
+def test_groups_are_swapped_alike_in_a_window_and_its_context():
+    item = Item(
+        ("the democrats say he lied.", "so they have the right."), "he did", (), (), True, ()
+    )
+    swapped = swap_groups(item, random.Random(0))
+    assert swapped.sentences == ("the republicans say she lied.", "so they have the right.")
+    assert swapped.context == "she did"
 
 
 def test_a_text_never_retrieves_itself_in_training(run):
@@ -138,7 +162,7 @@ def test_training_on_top_starts_from_the_bundles_weights(recipe, run, bundle, tm
 
     before, after = Run(run), Run(tmp_path / "more")
     assert after.method.labels == [*before.method.labels, "sunk_cost"]
-    for was, now, slack in (("screen", "screen", 0.02), ("polish", "judge", 1e-5)):
+    for was, now, slack in (("distil", "screen", 0.02), ("polish", "judge", 1e-5)):
         old, new = (torch.load(r.folder / f"{s}.pt") for r, s in ((before, was), (after, now)))
         assert old.keys() == new.keys()
         for name, weight in old.items():

@@ -18,7 +18,6 @@ from fallax_exporter.training.recipe import Draw, Recipe
 COLUMNS = ("LOGIC development", "LOGIC test", "Climate")
 
 _REPRESENTATIONS = ("counterargument", "goal", "explanation", "structure")
-_CORPUS_ROWS = 700
 _BATCH = 16
 
 
@@ -49,7 +48,7 @@ def _recipes(base: Recipe, with_balancing: bool) -> Iterator[tuple[str, Recipe, 
     )
     yield from ((f"k = {k}", judge(neighbours=k), False) for k in (2, 4))
     yield from ((f"Case base {share:.0%}", cases(share=share), False) for share in (0.1, 0.4))
-    with_corpus = base.judge.data | {"logic13_corpus": Draw(_CORPUS_ROWS)}
+    with_corpus = base.judge.data | {"logic13_corpus": Draw()}
     yield "With our corpus", judge(data=with_corpus), False
     for how in ("synonyms", "back-translation") if with_balancing else ():
         yield f"Balanced by {how}", cases(balance=how), False

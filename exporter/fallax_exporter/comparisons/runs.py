@@ -34,7 +34,7 @@ class Variants:
             batch_tokens=judge.batch_tokens,
             neighbours=judge.neighbours,
         )
-        self.recipe = replace(recipe, judge=small, retriever=encoder)
+        self.recipe = replace(recipe, judge=small, polish=None, retriever=encoder)
         self._folder, self._progress = folder, progress
 
     def start(self, name: str, recipe: Recipe) -> Run:

@@ -19,9 +19,14 @@ class DataSet(NamedTuple):
     task: Task = "fallacies"
 
 
+def _written(files: str, task: Task = "fallacies") -> DataSet:
+    return DataSet(partial(corpus.corpus, files=files), None, task)
+
+
 DATA_SETS = {
     "corpus": DataSet(corpus.corpus, None),
-    "corrections": DataSet(corpus.corrections, None),
+    "corrections": _written("corrections.jsonl"),
+    "contrasts": _written("contrasts/*.jsonl"),
     "behaviour": DataSet(corpus.behaviour, None),
     "clean": DataSet(clean.clean, None),
     "ordinary": DataSet(clean.ordinary, None),
@@ -47,10 +52,11 @@ DATA_SETS = {
     "debates": DataSet(debates.debates, "elecdeb60to20", "debate"),
     "debate_snippets": DataSet(debates.loose_snippets, "elecdeb_fallacydetection", "debate"),
     "debate_corpus": DataSet(partial(corpus.corpus_as, "debate"), None, "debate"),
-    "slogans": DataSet(corpus.slogans, None, "debate"),
+    "slogans": _written("slogans.jsonl", "debate"),
+    "speeches": _written("speeches.jsonl", "debate"),
     "logic13": DataSet(logic.logic, "cbr", "logic"),
     "logic13_climate": DataSet(logic.climate, "cbr", "logic"),
-    "logic13_corpus": DataSet(partial(corpus.corpus_as, "logic"), None, "logic"),
+    "logic13_corpus": _written("logic.jsonl", "logic"),
     "threads": DataSet(rumours.written_stances, None, "thread"),
     "rumoureval": DataSet(rumours.stances, "rumoureval2019", "thread"),
 }

@@ -31,10 +31,10 @@ def read_passages(path: Path) -> Iterator[Example]:
         )
 
 
-def corpus(split: Split) -> Iterator[Example]:
+def corpus(split: Split, files: str = "passages/*.jsonl") -> Iterator[Example]:
     """For training: no published figure is measured on it."""
     if split == "train":
-        for path in sorted((CORPUS / "passages").glob("*.jsonl")):
+        for path in sorted(CORPUS.glob(files)):
             yield from read_passages(path)
 
 
@@ -43,17 +43,6 @@ def corpus_as(task: Task, split: Split) -> Iterator[Example]:
     for example in corpus(split):
         if example.labels and (labels := label_map(f"general_to_{task}").get(example.labels[0])):
             yield msgspec.structs.replace(example, labels=labels)
-
-
-def slogans(split: Split) -> Iterator[Example]:
-    if split == "train":
-        yield from read_passages(CORPUS / "slogans.jsonl")
-
-
-def corrections(split: Split) -> Iterator[Example]:
-    """Passages of the kinds on which a judge raised false alarms in development."""
-    if split == "train":
-        yield from read_passages(CORPUS / "corrections.jsonl")
 
 
 def behaviour(split: Split) -> Iterator[Example]:

@@ -50,8 +50,9 @@ def _export_networks(run: Run, folder: Path, announce: Announce) -> dict[str, An
     """Return the fields that every manifest has."""
     recipe, method = run.recipe, run.method
     items = _agreement_items(method)
-    parts = {"screen": "screen"} if recipe.screen else {}
-    parts["stance" if recipe.task == "thread" else "judge"] = list(recipe.stages)[-1]
+    parts = recipe.final_stages
+    if recipe.task == "thread":
+        parts["stance"] = parts.pop("judge")
     scores: dict[str, float] = {}
     for name, stage in parts.items():
         announce(f"Exporting the {name}, and checking it against PyTorch")

@@ -7,9 +7,9 @@ from fallax.analysis.windows import WINDOW_LENGTH, context_tail
 from fallax_exporter.training.items import Item
 
 _TRIM_RATE = 0.3
-_NEIGHBOUR_RATE = 0.15
+_NEIGHBOUR_RATE = 0.2
 _CONTEXT_RATE = 0.12
-_TYPO_RATE = 0.12
+_TYPO_RATE = 0.2
 
 
 def augment(item: Item, pool: Sequence[Item], innocent: Sequence[str], rng: random.Random) -> Item:

@@ -89,5 +89,6 @@ def _on_top(base: str, source: str, rehearsed: int) -> Recipe:
         screen=gentler(shipped.screen, 2 * rehearsed),
         judge=gentler(shipped.judge, rehearsed),
         polish=None,
+        distil=None,
         calibration=calibration,
     )

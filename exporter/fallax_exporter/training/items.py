@@ -26,6 +26,8 @@ class Item(NamedTuple):
     """The other representation of the text that is read along with it."""
     alone: bool = False
     """Whether it is read without its similar cases."""
+    taught: tuple[float, ...] = ()
+    """The judge's log odds of each label, in the sentence where they are highest."""
 
 
 def to_items(example: Example) -> Iterator[Item]:

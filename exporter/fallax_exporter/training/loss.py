@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import kl_div
 
 from fallax_exporter.training.items import Item
 
@@ -12,17 +13,33 @@ _UNCHECKED_CREDIT = 0.15
 _EACH_SENTENCE_WEIGHT = 0.4
 _SOUND_REST_WEIGHT = 0.4
 _MILDEST_WEIGHT = 0.15
+_TEMPERATURE = 2.0
+_TEACHER_WEIGHT = 0.6
 
 
 def batch_loss(logits: Tensor, items: Sequence[Item], labels: Sequence[str]) -> Tensor:
     """The first of `labels` is the one that an item with no label has."""
-    odds = torch.split(logits - logits[:, :1], [len(item.sentences) for item in items])
-    return torch.stack(
-        [i.weight * _item_loss(o, i, labels) for o, i in zip(odds, items, strict=True)]
-    ).sum()
+    pairs = zip(log_odds(logits, items), items, strict=True)
+    return torch.stack([item.weight * _item_loss(odds, item, labels) for odds, item in pairs]).sum()
+
+
+def log_odds(logits: Tensor, items: Sequence[Item]) -> Sequence[Tensor]:
+    """For each item, a row for each sentence: every label against the first."""
+    return torch.split(logits - logits[:, :1], [len(item.sentences) for item in items])
 
 
 def _item_loss(odds: Tensor, item: Item, labels: Sequence[str]) -> Tensor:
+    labelled = _label_loss(odds, item, labels)
+    if not item.taught:
+        return labelled
+    student, teacher = (
+        (x / _TEMPERATURE).log_softmax(-1) for x in (odds.amax(0), odds.new_tensor(item.taught))
+    )
+    gap = _TEMPERATURE**2 * kl_div(student, teacher, reduction="sum", log_target=True)
+    return _TEACHER_WEIGHT * gap + (1 - _TEACHER_WEIGHT) * labelled
+
+
+def _label_loss(odds: Tensor, item: Item, labels: Sequence[str]) -> Tensor:
     """A group of sentences is as fallacious as its worst one, which is how findings are made."""
     sound = _accepted(odds, labels, labels[:1], item.unchecked)
     if not item.labels:

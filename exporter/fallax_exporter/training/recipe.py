@@ -13,7 +13,10 @@ from fallax_exporter.data.example import Task
 
 RECIPES = Path(__file__).parent.parent / "recipes"
 
+PART_OF = {"screen": "screen", "judge": "judge", "polish": "judge", "distil": "screen"}
+
 Positive = Annotated[int, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Draw(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -24,7 +27,9 @@ class Draw(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     labels: dict[str, Positive] = {}
     """Draw this many windows of each label instead, to balance them."""
     hardest: bool = False
-    """Draw the windows that the screen finds most suspicious. For the judge."""
+    """Draw the windows that the screen finds most suspicious. For the stages after it."""
+    taught: bool = False
+    """Ask the judge about each window, and learn its answer beside the label. For `distil`."""
     weight: float = 1.0
 
 
@@ -50,13 +55,21 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     frozen_layers: int = 0
     neighbours: int = 0
     """How many retrieved cases the attention adapter reads."""
+    swap_groups: Share = 0.0
+    """How often the parties, nations, religions and genders in a window are swapped for others."""
 
 
 class Polish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """One more short epoch for the judge. Changing it does not repeat the long training."""
+    """More training for a finished stage. Changing it does not repeat the long training."""
 
     data: dict[str, Draw]
     learning_rate: float
+    epochs: Positive = 1
+    swap_groups: Share = 0.0
+
+    def after(self, stage: Stage) -> Stage:
+        changes = msgspec.structs.asdict(self)
+        return msgspec.structs.replace(stage, **changes, head_learning_rate=self.learning_rate)
 
 
 class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -135,6 +148,9 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Without one, the judge reads everything."""
     calibration: Calibration | None = None
     polish: Polish | None = None
+    """For the judge."""
+    distil: Polish | None = None
+    """For the screen, which now learns from the finished judge too."""
     base: str | None = None
     """Start from the trained weights and the labels of this bundle, which has the same stages."""
     rows: Rows = Rows()
@@ -148,15 +164,15 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def stages(self) -> dict[str, Stage]:
         stages = ({"screen": self.screen} if self.screen else {}) | {"judge": self.judge}
         if self.polish:
-            rate = self.polish.learning_rate
-            stages["polish"] = msgspec.structs.replace(
-                self.judge,
-                data=self.polish.data,
-                epochs=1,
-                learning_rate=rate,
-                head_learning_rate=rate,
-            )
+            stages["polish"] = self.polish.after(self.judge)
+        if self.screen and self.distil:
+            stages["distil"] = self.distil.after(self.screen)
         return stages
+
+    @property
+    def final_stages(self) -> dict[str, str]:
+        """For each part, the stage whose weights are exported."""
+        return {PART_OF[name]: name for name in self.stages}
 
     @property
     def data_sets(self) -> list[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-import numpy as np
 import torch
 from tokenizers import Tokenizer
+from torch import Tensor
 
 from fallax.analysis.cases import CaseIndex
 from fallax.analysis.encoder import Encoder
@@ -26,17 +26,19 @@ from fallax_exporter.methods.own import OwnMethod, read_files
 from fallax_exporter.methods.stance import StanceMethod
 from fallax_exporter.training.batches import Batcher, CaseLookup
 from fallax_exporter.training.encoders import load_encoder
+from fallax_exporter.training.groups import swap_groups
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.loop import Progress, fit, trained_weights
+from fallax_exporter.training.loss import log_odds
 from fallax_exporter.training.network import Network
-from fallax_exporter.training.recipe import read_recipe
+from fallax_exporter.training.recipe import PART_OF, read_recipe
 from fallax_exporter.training.restore import adapter_weights, restore
 from fallax_exporter.training.sampling import epochs
 
 _ROWS = "rows.json"
 # The odd window of symbols may be left out for its length, but no more.
 _FEWEST_FITTING = 0.95
-_AFTER_TRAINING = ("polish", "calibration", "veracity", "licence")
+_AFTER_TRAINING = ("polish", "distil", "calibration", "veracity", "licence")
 _METHODS: dict[Task, type[Method]] = {
     "fallacies": Method,
     "debate": DebateMethod,
@@ -83,9 +85,13 @@ class Run:
                 raise InputError(f"{folder} holds a run of another recipe. Choose a new --out.")
             if rows and rows != kept.read_bytes():
                 raise InputError(f"{folder} holds a run on other rows. Choose a new --out.")
+            stale = []
             if begun.polish != wanted.polish:
-                for stale in folder.glob("polish.*"):
-                    stale.unlink()
+                stale += folder.glob("polish.*")
+            if (begun.polish, begun.distil) != (wanted.polish, wanted.distil):
+                stale += folder.glob("distil.*")
+            for file in stale:
+                file.unlink()
         folder.mkdir(parents=True, exist_ok=True)
         if rows:
             kept.write_bytes(rows)
@@ -142,19 +148,22 @@ class Run:
             encoder.load_state_dict(encoder.state_dict() | weights)
         network = Network(encoder, self.method.head(encoder.config.hidden_size, lookup))
         if self.recipe.base:
-            restore(network, find_bundle(self.recipe.base) / name.replace("polish", "judge"))
+            restore(network, find_bundle(self.recipe.base) / PART_OF[name])
         return Model(network, tokenizer, self.method.batcher(tokenizer, stage, lookup))
 
     def _train_stage(self, name: str, device: str, progress: Progress) -> None:
         stage = self.recipe.stages[name]
-        network, _, batcher = self.trained("judge") if name == "polish" else self._untrained(name)
+        part = PART_OF[name]
+        network, _, batcher = self._untrained(name) if name == part else self.trained(part)
         self.method.check(batcher)
         rng = random.Random(self.recipe.seed)
         batches = []
         pools = {data_set: self.method.pool(data_set) for data_set in stage.data}
         rank = self._rank if self.recipe.screen and name != "screen" else None
-        for drawn in epochs(stage, pools, self.method.labels[0], rank, rng):
+        for drawn in epochs(stage, pools, self.method.labels[0], rank, self._teach, rng):
             items = self.method.vary(drawn, pools, rng)
+            if rate := stage.swap_groups:
+                items = [swap_groups(item, rng) if rng.random() < rate else item for item in items]
             epoch = list(batcher.batches(items, rng))
             if sum(map(len, epoch)) <= _FEWEST_FITTING * len(items):
                 raise InputError(
@@ -174,15 +183,20 @@ class Run:
         draft.replace(self._weights(name))
         checkpoint.unlink()
 
-    @torch.inference_mode()
     def _rank(self, items: Sequence[Item]) -> list[Item]:
         """Only what passes the screen reaches the judge, so that is what it should practise on."""
-        network, _, batcher = self.trained("screen")
-        ordered, soundness = [], []
-        for batch in batcher.batches(items, random.Random(0)):
-            sound = batcher.logits(network, batch).softmax(-1)[:, 0]
-            ordered += batch
-            soundness += [
-                s.min().item() for s in torch.split(sound, [len(i.sentences) for i in batch])
-            ]
-        return [ordered[number] for number in np.argsort(soundness, kind="stable")]
+        read = sorted(self._read("screen", items), key=lambda pair: pair[1].softmax(-1)[:, 0].min())
+        return [item for item, _ in read]
+
+    def _teach(self, items: Sequence[Item]) -> list[Item]:
+        read = self._read(self.recipe.final_stages["judge"], items)
+        return [item._replace(taught=tuple(odds.amax(0).tolist())) for item, odds in read]
+
+    @torch.inference_mode()
+    def _read(self, name: str, items: Sequence[Item]) -> list[tuple[Item, Tensor]]:
+        network, _, batcher = self.trained(name)
+        return [
+            pair
+            for batch in batcher.batches(items, random.Random(0))
+            for pair in zip(batch, log_odds(batcher.logits(network, batch), batch), strict=True)
+        ]

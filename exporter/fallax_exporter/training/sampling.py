@@ -10,6 +10,8 @@ from fallax_exporter.training.recipe import Draw, Stage
 
 Ranker = Callable[[Sequence[Item]], list[Item]]
 """Orders items from the most suspicious to the least."""
+Teacher = Callable[[Sequence[Item]], list[Item]]
+"""Adds the judge's answer to each item."""
 
 
 def usable_items(items: Iterable[Item], held_out: HeldOutText) -> list[Item]:
@@ -24,13 +26,22 @@ def usable_items(items: Iterable[Item], held_out: HeldOutText) -> list[Item]:
 
 
 def epochs(
-    stage: Stage, pools: dict[str, list[Item]], blank: str, rank: Ranker | None, rng: random.Random
+    stage: Stage,
+    pools: dict[str, list[Item]],
+    blank: str,
+    rank: Ranker | None,
+    teach: Teacher,
+    rng: random.Random,
 ) -> Iterator[list[Item]]:
     """`blank` is the label by which a recipe draws the items that have none."""
     pools = {name: list(pool) for name, pool in pools.items()}
     for name, draw in stage.data.items():
         if draw.hardest and draw.windows and rank:
             pools[name] = rank(pools[name])[: draw.windows * stage.epochs]
+        if draw.taught:
+            # The judge is slow, so every epoch reads the same windows.
+            drawn = pools[name] if draw.hardest else rng.sample(pools[name], len(pools[name]))
+            pools[name] = teach(drawn[: draw.windows])
         rng.shuffle(pools[name])
     for epoch in range(stage.epochs):
         yield [
