@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -88,6 +88,8 @@ class Manifest(BaseManifest, frozen=True, kw_only=True):
     max_tokens: int = MAX_TOKENS
     speech_context: int | None = None
     """Set for transcripts: the characters of earlier speech that each window is read after."""
+    screen_weight: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    """The screen's part in the logits of a window that is judged."""
     thresholds: Thresholds
 
     @property

@@ -66,6 +66,7 @@ prose = ["onestop"]
 labelled = ["reddit"]
 false_alarms = {{ strict = 0.1, balanced = 0.5, eager = 2 }}
 screen_share = 0.5
+screen_weight = 0.25
 documents = 3
 """
 
@@ -142,6 +143,19 @@ def test_a_run_is_exported_and_scored(bundle, public_data, tmp_path):
     command = ["evaluate", bundle, "--set", "logic", "--json"]
     lines = fallax(*command, home=tmp_path, FALLAX_DATA=str(public_data)).splitlines()
     assert "right type found" in [json.loads(line)["measure"] for line in lines]
+
+
+def test_the_screen_has_the_recipes_part_in_a_judgement(run, bundle):
+    analyzer = Analyzer(bundle)
+    [window] = analyzer.windows(FALLACY)
+    item = Item(window.plain, "", (), (), False, ())
+    screen, judge = (
+        model.batcher.logits(model.network, [item]).detach()
+        for model in map(Run(run).trained, ("distil", "polish"))
+    )
+    served = torch.from_numpy(analyzer.model.judge(window).probabilities).log()
+    expected = (0.25 * screen + 0.75 * judge).log_softmax(-1)
+    assert (served - expected).abs().max() < (served - judge.log_softmax(-1)).abs().max() / 2
 
 
 def test_a_bundle_names_no_path_of_this_machine(bundle):

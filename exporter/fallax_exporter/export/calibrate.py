@@ -33,7 +33,7 @@ def calibrate(
     must_pass: Sequence[Example] = (),
 ) -> Readings:
     """Rewrite the manifest in `folder`. The screen lets nearly all of `must_pass` through."""
-    manifest = bundle.read_manifest(folder)
+    manifest = replace(bundle.read_manifest(folder), screen_weight=recipe.screen_weight)
     screen = 0.0
     if "screen" in manifest.encoders:
         screen = _screen_threshold(Analyzer(folder), prose, recipe.screen_share, must_pass)

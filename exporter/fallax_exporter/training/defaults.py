@@ -81,6 +81,7 @@ def _on_top(base: str, source: str, rehearsed: int) -> Recipe:
     calibration = replace(
         default_calibration([source, "install_checks"]),
         screen_share=shipped.calibration.screen_share,
+        screen_weight=shipped.calibration.screen_weight,
         lowest=bundle.read_manifest(bundle.find_bundle(base)).thresholds.judge,
     )
     return replace(

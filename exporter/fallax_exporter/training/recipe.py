@@ -79,6 +79,8 @@ class Calibration(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Findings per 1,000 words of development prose."""
     screen_share: float = 1.0
     """The share of development prose that the screen passes to the judge."""
+    screen_weight: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    """The screen's part in the logits of a window that is judged."""
     documents: Positive | None = None
     """Read at most this many documents of each public set."""
     lowest: dict[Sensitivity, float] = {}

@@ -118,7 +118,6 @@ class Analyzer:
     def warm_up(self) -> None:
         """Load every part of the model and run it once."""
         [window] = split_windows("The model reads this sentence once, before anyone is waiting.")
-        self.model.suspicion(window)
         self.model.judge(window)
 
     def _split(self, text: str, context: str | None, ticket: Ticket) -> Iterable[Window]:

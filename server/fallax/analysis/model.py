@@ -24,6 +24,9 @@ from fallax.analysis.windows import Window
 from fallax.errors import InputError
 from fallax.schema import Case
 
+# The screen is sure of any "either ... or", so it may lower a type freely but raise it only so far.
+_MOST_RAISED = 2
+
 
 class Judgement(NamedTuple):
     """A row for each sentence."""
@@ -77,12 +80,29 @@ class Model:
 
     def suspicion(self, window: Window) -> float:
         """The screen's probability that the window's worst sentence is a fallacy."""
-        # It is too shallow to know a fallacy from one piece of a cut sentence.
-        if not self._screen or any(sentence.fragment for sentence in window.sentences):
-            return 1.0
-        return float(1 - softmax(self._screen.logits(window.plain, window.context))[:, 0].min())
+        return _suspicion(self._screened(window))
 
     def judge(self, window: Window) -> Judgement:
+        return self._judged(window, self._screened(window))
+
+    def judge_if_suspect(self, window: Window) -> Judgement | None:
+        screened = self._screened(window)
+        suspect = _suspicion(screened) >= self.manifest.thresholds.screen
+        return self._judged(window, screened) if suspect else None
+
+    def similar(self, run: Window, label: str, count: int) -> dict[Case, float]:
+        with self._loading:
+            retriever, index = self.retriever, self.cases
+        found = index.nearest(retriever.embed(" ".join(run.plain)), count, label)
+        return {index.cases[number]: similarity for number, similarity in found}
+
+    def _screened(self, window: Window) -> Floats | None:
+        # It is too shallow to know a fallacy from one piece of a cut sentence.
+        if not self._screen or any(sentence.fragment for sentence in window.sentences):
+            return None
+        return self._screen.logits(window.plain, window.context)
+
+    def _judged(self, window: Window, screened: Floats | None) -> Judgement:
         with self._loading:
             judge, retriever, cases = self._judge, self.retriever, self.cases
         count = self.manifest.neighbours
@@ -96,13 +116,21 @@ class Model:
         else:
             logits = np.array(list(map(judge.logits, window.plain)))
         labels, details = np.hsplit(logits, [len(self.manifest.labels)])
-        return Judgement(softmax(labels), details)
-
-    def similar(self, run: Window, label: str, count: int) -> dict[Case, float]:
-        with self._loading:
-            retriever, index = self.retriever, self.cases
-        found = index.nearest(retriever.embed(" ".join(run.plain)), count, label)
-        return {index.cases[number]: similarity for number, similarity in found}
+        if screened is None or not self.manifest.screen_weight:
+            return Judgement(softmax(labels), details)
+        return Judgement(_blend(labels, screened, self.manifest.screen_weight), details)
 
     def _part(self, name: str) -> Part:
         return bundle.open_part(self._folder, self.manifest, name, self.device)
+
+
+def _blend(judged: Floats, screened: Floats, weight: float) -> Floats:
+    """The two encoders seldom make the same mistake on ordinary text."""
+    blended = softmax((1 - weight) * judged + weight * screened)
+    capped: Floats = np.minimum(blended, _MOST_RAISED * softmax(judged))
+    capped[:, 0] = 1 - capped[:, 1:].sum(axis=1)
+    return capped
+
+
+def _suspicion(screened: Floats | None) -> float:
+    return 1.0 if screened is None else float(1 - softmax(screened)[:, 0].min())

@@ -50,8 +50,7 @@ def read_window(model: Model, corrections: Corrections, window: Window) -> Readi
         return Reading([], [window.span])
     manifest = model.manifest
     levels = manifest.thresholds.judge.values()
-    suspect = model.suspicion(window) >= manifest.thresholds.screen
-    judgement = model.judge(window) if suspect else None
+    judgement = model.judge_if_suspect(window)
     in_speech = manifest.speech_context is not None
     verdicts = find_verdicts(judgement.probabilities, in_speech) if judgement else []
     verdicts = [verdict for verdict in verdicts if verdict.probability >= min(levels)]
