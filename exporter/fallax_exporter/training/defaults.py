@@ -74,7 +74,6 @@ def _on_top(base: str, source: str, rehearsed: int) -> Recipe:
             data={source: Draw(), "corpus": Draw(windows), "clean": Draw(windows // 5)},
             epochs=3,
             learning_rate=round(stage.learning_rate / 3, 5),
-            head_learning_rate=round(stage.head_learning_rate / 3, 5),
             batch_tokens=_BATCH_TOKENS,
         )
 
