@@ -53,7 +53,6 @@ DATA_SETS = {
     "debate_snippets": DataSet(debates.loose_snippets, "elecdeb_fallacydetection", "debate"),
     "debate_corpus": DataSet(partial(corpus.corpus_as, "debate"), None, "debate"),
     "slogans": _written("slogans.jsonl", "debate"),
-    "speeches": _written("speeches.jsonl", "debate"),
     "logic13": DataSet(logic.logic, "cbr", "logic"),
     "logic13_climate": DataSet(logic.climate, "cbr", "logic"),
     "logic13_corpus": _written("logic.jsonl", "logic"),

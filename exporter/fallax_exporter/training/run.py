@@ -85,7 +85,7 @@ class Run:
                 raise InputError(f"{folder} holds a run of another recipe. Choose a new --out.")
             if rows and rows != kept.read_bytes():
                 raise InputError(f"{folder} holds a run on other rows. Choose a new --out.")
-            stale = []
+            stale: list[Path] = []
             if begun.polish != wanted.polish:
                 stale += folder.glob("polish.*")
             if (begun.polish, begun.distil) != (wanted.polish, wanted.distil):
