@@ -18,7 +18,7 @@ from fallax_exporter.methods.debate import DebateMethod
 from fallax_exporter.training.items import Item
 from fallax_exporter.training.run import Run
 
-CONTEXT = 17_000
+CONTEXT = 15_500
 RECIPE = """
 name = "long"
 task = "debate"

@@ -9,6 +9,7 @@ from pathlib import Path
 import onnx
 import pytest
 import torch
+from msgspec.structs import replace
 from samples import FALLACY
 from support import run_fallax
 from tiny_models import CONFIGS, SUNK_COSTS, fallax, save_model
@@ -18,7 +19,8 @@ from fallax.analysis.cases import PARAPHRASE
 from fallax.analysis.encoder import Encoder
 from fallax.analysis.sentences import plain_form
 from fallax.analysis.sessions import Part
-from fallax.bundle import read_manifest
+from fallax.analysis.windows import split_windows
+from fallax.bundle import read_manifest, write_manifest
 from fallax_exporter.data.corpus import case_base
 from fallax_exporter.export.graphs import export_encoder
 from fallax_exporter.training import loop
@@ -145,17 +147,19 @@ def test_a_run_is_exported_and_scored(bundle, public_data, tmp_path):
     assert "right type found" in [json.loads(line)["measure"] for line in lines]
 
 
-def test_the_screen_has_the_recipes_part_in_a_judgement(run, bundle):
-    analyzer = Analyzer(bundle)
-    [window] = analyzer.windows(FALLACY)
-    item = Item(window.plain, "", (), (), False, ())
-    screen, judge = (
-        model.batcher.logits(model.network, [item]).detach()
-        for model in map(Run(run).trained, ("distil", "polish"))
+def test_the_screen_has_the_recipes_part_in_a_judgement(run, bundle, tmp_path):
+    unblended = shutil.copytree(bundle, tmp_path / "unblended")
+    write_manifest(unblended, replace(read_manifest(bundle), screen_weight=0))
+    [window] = split_windows(FALLACY)
+    served, judge = (
+        torch.from_numpy(Analyzer(folder).model.judge(window).probabilities)
+        for folder in (bundle, unblended)
     )
-    served = torch.from_numpy(analyzer.model.judge(window).probabilities).log()
-    expected = (0.25 * screen + 0.75 * judge).log_softmax(-1)
-    assert (served - expected).abs().max() < (served - judge.log_softmax(-1)).abs().max() / 2
+    network, _, batcher = Run(run).trained("distil")
+    screen = batcher.logits(network, [Item(window.plain, "", (), (), False, ())]).detach()
+    expected = (0.25 * screen + 0.75 * judge.log()).softmax(-1).minimum(2 * judge)
+    torch.testing.assert_close(served[:, 1:], expected[:, 1:], rtol=0.03, atol=0)
+    assert not torch.allclose(served, judge, rtol=0.03)
 
 
 def test_a_bundle_names_no_path_of_this_machine(bundle):
