@@ -150,9 +150,9 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Without one, the judge reads everything."""
     calibration: Calibration | None = None
     polish: Polish | None = None
-    """For the judge."""
+    """More training for the judge."""
     distil: Polish | None = None
-    """For the screen, which now learns from the finished judge too."""
+    """For the screen, with the finished judge as a teacher."""
     base: str | None = None
     """Start from the trained weights and the labels of this bundle, which has the same stages."""
     rows: Rows = Rows()
