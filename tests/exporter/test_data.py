@@ -52,7 +52,7 @@ def test_training_leaves_out_what_a_test_set_holds(mirror):
     kept = [" ".join(item.sentences) for item in usable_items(items, held_out)]
     assert len(kept) > 2000 and not any(map(in_mafalda.overlaps, kept))
     assert not any(held_out.overlaps(case.text) for case in read_cases(SHIPPED / "general")[0])
-    assert all(held_out.overlaps(p.text) for p in read_passages(BEHAVIOUR / "types.jsonl"))
+    assert all(held_out.overlaps(p.text) for p in read_passages(BEHAVIOUR / "test/types.jsonl"))
 
 
 def test_the_mafalda_scorer_reproduces_the_published_gpt_score(mirror):

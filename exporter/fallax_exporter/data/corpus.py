@@ -47,9 +47,9 @@ def corpus_as(task: Task, split: Split) -> Iterator[Example]:
 
 def behaviour(split: Split) -> Iterator[Example]:
     """The behaviour suite's labelled passages, which were written apart from the corpus."""
-    if split == "test":
+    if split != "train":
         for name in ("types", "look_alikes", "rebuttals"):
-            yield from read_passages(BEHAVIOUR / f"{name}.jsonl")
+            yield from read_passages(BEHAVIOUR / split / f"{name}.jsonl")
 
 
 def case_base(task: Task = "fallacies") -> list[Case]:

@@ -33,7 +33,8 @@ def score_behaviour(reader: Reader, name: str, split: Split) -> Scores:
     def changed(before: Sequence[Example], after: Sequence[Example]) -> list[bool]:
         return [a != b for a, b in zip(verdicts(before), verdicts(after), strict=True)]
 
-    passages = list(read_passages(BEHAVIOUR / "types.jsonl"))
+    folder = BEHAVIOUR / split
+    passages = list(read_passages(folder / "types.jsonl"))
     named = [
         (e.labels[0], v in e.labels) for e, v in zip(passages, verdicts(passages), strict=True)
     ]
@@ -41,9 +42,9 @@ def score_behaviour(reader: Reader, name: str, split: Split) -> Scores:
     for fallacy in FALLACIES:
         yield f"  {fallacy.id}", bootstrap([right for label, right in named if label == fallacy.id])
     for file in ("look_alikes", "rebuttals"):
-        sound = list(read_passages(BEHAVIOUR / f"{file}.jsonl"))
+        sound = list(read_passages(folder / f"{file}.jsonl"))
         yield f"{file} flagged", bootstrap([bool(verdict) for verdict in verdicts(sound)])
-    swaps = [json.loads(line) for line in (BEHAVIOUR / "swaps.jsonl").read_bytes().splitlines()]
+    swaps = [json.loads(line) for line in (folder / "swaps.jsonl").read_bytes().splitlines()]
     first, second = ([Example(pair[side]) for pair in swaps] for side in ("first", "second"))
     yield "changed by a swapped group", bootstrap(changed(first, second))
     for description, change in _CHANGES.items():

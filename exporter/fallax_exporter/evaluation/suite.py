@@ -26,18 +26,19 @@ _BOTH: dict[str, list[Scorer]] = {
     "cocolofa": [score_labelled, score_forced_choice],
     "reddit": [score_labelled],
     "logic": [score_labelled],
+    "behaviour": [score_behaviour],
 }
 _SUITES: dict[Split, dict[str, list[Scorer]]] = {
     "dev": {
         **_BOTH,
         **{name: [score_prose] for name in ("global_voices", "ewt", "ptc", "change_my_view")},
+        "reviewed": [score_labelled],
     },
     "test": {
         **_BOTH,
         "pages": [score_prose],
         "microtexts2": [score_labelled],
         "mafalda": [score_mafalda],
-        "behaviour": [score_behaviour],
     },
 }
 
