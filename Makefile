@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
+# Tests and benchmarks may import ONNX Runtime before Fallax can switch this off.
+export ORT_DISABLE_TELEMETRY := 1
+
 .PHONY: run test lint extension bench system-packages
 
 run: .venv/runtime-installed

@@ -1,5 +1,6 @@
 """Fallax shows the flawed reasoning in what you read."""
 
+import os
 from typing import TYPE_CHECKING
 
 from fallax.errors import BundleError, FallaxError, InputError, SetupError, TooLargeError
@@ -7,6 +8,9 @@ from fallax.schema import Case, Finding, Result
 
 if TYPE_CHECKING:
     from fallax.analysis.analyzer import Analyzer
+
+# ONNX Runtime otherwise reports its use to Microsoft. It reads this when it is first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __all__ = [
     "Analyzer",

@@ -11,7 +11,7 @@ import alembic.config
 from language_model import KEY, language_model
 from samples import FALLACY
 from sqlalchemy import create_engine, event, text
-from support import files_holding, running_server
+from support import files_holding, run_fallax, running_server
 
 from fallax.admin_schema import CaseRequest
 from fallax.schema import ReportRequest
@@ -60,6 +60,16 @@ def test_no_text_query_or_secret_reaches_the_log_the_metrics_or_the_disk(tmp_pat
     assert set(lines[3]) == {"time", "level", "message", "method", "route", "status", "ms", "key"}
     assert (lines[3]["route"], lines[3]["key"]) == ("/v1/analyze", 1)
     assert 'requests_total{method="POST",route="/v1/analyze",status="400"} 3' in metrics.text
+
+
+def test_onnx_runtime_keeps_no_device_id_or_events_for_its_maker(tmp_path, monkeypatch):
+    for name in ("ORT_DISABLE_TELEMETRY", "CI", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    (user := tmp_path / "user").mkdir()
+    (tmp_path / "text.txt").write_text(FALLACY)
+    done = run_fallax("check", tmp_path / "text.txt", home=tmp_path, HOME=str(user))
+    assert "1 possible fallacy" in done.stdout
+    assert list(user.iterdir()) == []
 
 
 def test_a_librarys_traceback_is_logged_without_its_message():
