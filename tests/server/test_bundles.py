@@ -1,9 +1,12 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import onnxruntime
 import pytest
 from samples import FALLACY, PLAIN
+from support import PATIENCE_SECONDS
 
 from fallax import Analyzer, BundleError, SetupError
 from fallax.analysis.encoder import Encoder
@@ -53,3 +56,14 @@ def test_the_cuda_graph_computes_what_the_cpu_graph_does(part, monkeypatch):
         lambda graph, options, _: session(graph, options, ["CPUExecutionProvider"]),
     )
     assert Encoder(Part(folder, "cuda")).embed(PLAIN.lower()) @ expected > 0.99
+
+
+def test_a_forked_child_uses_its_parents_analyzer_and_exits():
+    script = (
+        "import os, sys; from fallax import Analyzer\n"
+        "analyzer = Analyzer(device='cpu'); analyzer.warm_up()\n"
+        "if os.fork(): os.wait()\n"
+        "else: print(len(analyzer.check(sys.argv[1]).findings))"
+    )
+    command = [sys.executable, "-c", script, FALLACY]
+    assert subprocess.check_output(command, text=True, timeout=PATIENCE_SECONDS) == "1\n"

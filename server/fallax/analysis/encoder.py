@@ -9,6 +9,9 @@ from tokenizers import Tokenizer
 from fallax.analysis.sessions import Part, open_session
 from fallax.analysis.tokens import Floats, join_tokens, mean_pooling, tokenize
 
+# A lone message is shared between idle cores. It is too short to keep more of them busy.
+_THREADS = 4
+
 
 class Encoder:
     """Reads one input a pass. With no padding or shared scales, none can affect another."""
@@ -17,7 +20,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(part.folder / "tokenizer.json"))
         # A reader's "[SEP]" or "</s>" is text, not a marker.
         self._tokenizer.encode_special_tokens = True
-        self._session = open_session(part, f"encoder.{part.device}.onnx")
+        self._session = open_session(part, f"encoder.{part.device}.onnx", _THREADS)
         self._longest = part.max_tokens
 
     def sentence_vectors(self, sentences: Sequence[str], context: str = "") -> Floats:

@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 import onnxruntime
@@ -14,6 +15,9 @@ from fallax.errors import SetupError
 MAX_TOKENS = 512
 
 _CUDA = "CUDAExecutionProvider"
+
+# For a program that imported the runtime before Fallax could switch its telemetry off.
+onnxruntime.disable_telemetry_events()
 
 
 class Part(NamedTuple):
@@ -48,11 +52,12 @@ def choose_device(wanted: str, probe: Path) -> str:
     return "cpu"
 
 
-def open_session(part: Part, graph: str) -> onnxruntime.InferenceSession:
+def open_session(part: Part, graph: str, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    # Windows are read side by side, one to a core, which beats splitting each across cores.
-    # An explicit count also stops the runtime from pinning threads to cores that it may not use.
-    options.intra_op_num_threads = 1
+    # An explicit count stops the runtime from pinning threads to cores that it may not use.
+    options.intra_op_num_threads = min(threads, usable_cores())
+    # Under load every core reads a window of its own, and waiting helpers must not take its time.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.inter_op_num_threads = 1
     # Input lengths never repeat, so planning memory for each would only leak it.
     options.enable_mem_pattern = False
@@ -65,7 +70,20 @@ def open_session(part: Part, graph: str) -> onnxruntime.InferenceSession:
             [path.name for path in paths], weights, [len(data) for data in weights]
         )
     providers = [_CUDA] if part.device == "cuda" else ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(str(part.folder / graph), options, providers)
+    session = onnxruntime.InferenceSession(str(part.folder / graph), options, providers)
+    _open_sessions.add(session)
+    return session
+
+
+def _never_close() -> None:
+    """In a forked child, closing a session would wait for ever for its parent's threads."""
+    for session in _open_sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+
+_open_sessions: WeakSet[onnxruntime.InferenceSession] = WeakSet()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_never_close)
 
 
 def _has_cuda_device() -> bool:
