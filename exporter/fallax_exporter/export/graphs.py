@@ -16,6 +16,7 @@ from transformers import PreTrainedModel
 
 from fallax.analysis.cases import REPRESENTATIONS, CaseInputs
 from fallax.analysis.tokens import Floats
+from fallax_exporter.export.deberta import lean_attention
 from fallax_exporter.export.quantize import quantize
 from fallax_exporter.export.weights import save_sharded
 from fallax_exporter.training.network import Head, JoinedHead
@@ -24,13 +25,13 @@ _OPSET = 18
 
 
 class _UnpaddedEncoder(TextEncoderOnnxConfig):  # type: ignore[misc]
-    """Serving never pads, so the graph takes no mask."""
+    """Serving reads one input at a time and never pads, so the graph takes no mask."""
 
     NORMALIZED_CONFIG_CLASS = NormalizedTextConfig
 
     @property
     def inputs(self) -> dict[str, dict[int, str]]:
-        return {"input_ids": {0: "batch_size", 1: "sequence_length"}}
+        return {"input_ids": {1: "sequence_length"}}
 
 
 def export_encoder(model: PreTrainedModel, tokenizer: Tokenizer, folder: Path) -> None:
@@ -54,7 +55,11 @@ def _trace(model: PreTrainedModel, task: str) -> onnx.ModelProto:
     config = _UnpaddedEncoder(model.config, task=task)
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         traced = Path(scratch) / "encoder.onnx"
-        export(model, config, traced, _OPSET, disable_dynamic_axes_fix=True)
+        with lean_attention(model):
+            shapes = {"batch_size": 1}
+            export(
+                model, config, traced, _OPSET, input_shapes=shapes, disable_dynamic_axes_fix=True
+            )
         return onnx.load(traced)
 
 
