@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import onnxruntime
@@ -15,6 +15,10 @@ from fallax.errors import SetupError
 MAX_TOKENS = 512
 
 _CUDA = "CUDAExecutionProvider"
+_NO_COPIES = "session.use_external_initializer_file_buffers_directly"
+
+# Every open session, and the mapped files that must live as long as it does.
+_weights_of = WeakKeyDictionary[onnxruntime.InferenceSession, object]()
 
 # For a program that imported the runtime before Fallax could switch its telemetry off.
 onnxruntime.disable_telemetry_events()
@@ -62,26 +66,26 @@ def open_session(part: Part, graph: str, threads: int = 1) -> onnxruntime.Infere
     # Input lengths never repeat, so planning memory for each would only leak it.
     options.enable_mem_pattern = False
     options.log_severity_level = 3
-    if part.borrowed:
-        # The runtime follows no path out of a graph's folder, and takes all from memory or none.
-        paths = [*part.borrowed, *part.folder.glob("*.weights")]
-        weights = [np.memmap(path, mode="r") for path in paths]
+    # The runtime follows no path out of a graph's folder, and takes all from memory or none.
+    paths = [*part.borrowed, *part.folder.glob("*.weights")] if part.borrowed else []
+    weights = [np.memmap(path, mode="r") for path in paths]
+    if weights:
+        options.add_session_config_entry(_NO_COPIES, "1")
         options.add_external_initializers_from_files_in_memory(
             [path.name for path in paths], weights, [len(data) for data in weights]
         )
     providers = [_CUDA] if part.device == "cuda" else ["CPUExecutionProvider"]
     session = onnxruntime.InferenceSession(str(part.folder / graph), options, providers)
-    _open_sessions.add(session)
+    _weights_of[session] = weights
     return session
 
 
 def _never_close() -> None:
     """In a forked child, closing a session would wait for ever for its parent's threads."""
-    for session in _open_sessions:
+    for session in _weights_of:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
 
 
-_open_sessions: WeakSet[onnxruntime.InferenceSession] = WeakSet()
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_never_close)
 
