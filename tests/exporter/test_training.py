@@ -84,7 +84,9 @@ def recipe(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(recipe):
-    done = run_fallax("train", recipe, "--out", recipe.parent / "run", home=recipe.parent)
+    # Only a CPU gives the same weights every time.
+    options = ("--out", recipe.parent / "run", "--device", "cpu")
+    done = run_fallax("train", recipe, *options, home=recipe.parent)
     assert done.returncode == 0 and "judge: step" in done.stderr, done.stderr
     assert "Warning" not in done.stderr
     return recipe.parent / "run"

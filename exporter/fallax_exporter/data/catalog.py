@@ -10,6 +10,7 @@ from fallax.errors import InputError, SetupError
 from fallax_exporter.data import clean, corpus, debates, labelled, logic, prose, rumours, sources
 from fallax_exporter.data.example import Example, Split, Task
 from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.data.reviewed import REVIEWED, reviewed
 
 
 class DataSet(NamedTuple):
@@ -49,6 +50,9 @@ DATA_SETS = {
     "ptc": DataSet(prose.ptc, "ptc_propaganda"),
     "change_my_view": DataSet(prose.change_my_view, "cmv_adhominem"),
     "reddit_chatter": DataSet(prose.reddit_chatter, "reddit_fallacies"),
+    "change_my_view_threads": DataSet(prose.change_my_view_threads, "cmv_adhominem"),
+    "cue_words": _written("cue_words/*.jsonl"),
+    REVIEWED: DataSet(reviewed, "cmv_adhominem"),
     "debates": DataSet(debates.debates, "elecdeb60to20", "debate"),
     "debate_snippets": DataSet(debates.loose_snippets, "elecdeb_fallacydetection", "debate"),
     "debate_corpus": DataSet(partial(corpus.corpus_as, "debate"), None, "debate"),
@@ -86,6 +90,8 @@ def is_present(name: str) -> bool:
 
 
 def credit(name: str) -> DataCredit:
+    if name == REVIEWED:
+        return DataCredit(name, "Model-labelled passages of the unlabelled sets", "as those sets")
     if source := DATA_SETS[name].source:
         return DataCredit(name, sources.SOURCES[source].credit, sources.SOURCES[source].licence)
     return DataCredit(name, "Fallax; model-written and model-labelled", "MIT")

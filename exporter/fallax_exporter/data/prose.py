@@ -5,6 +5,7 @@ import json
 import re
 import tarfile
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from fallax.documents.webpage import read_html
@@ -95,18 +96,35 @@ def ptc(split: Split) -> Iterator[Example]:
         yield _document(" ".join(lines).split("\n\n"))
 
 
+def ptc_articles(split: Split) -> Iterator[Example]:
+    """The same articles whole, so not presumed sound."""
+    for path in _share(paths("ptc_propaganda", "*.txt"), split):
+        yield Example(path.read_text("utf-8"))
+
+
 def change_my_view(split: Split) -> Iterator[Example]:
     """Comments that changed their reader's mind: argument at its most civil."""
+    return (thread[-1] for thread in _threads("_delta_", split))
+
+
+def change_my_view_threads(split: Split) -> Iterator[Example]:
+    """Every comment, also of the threads that end in rudeness."""
+    if split == "train":
+        for comment in chain(*_threads("_delta_", split), *_threads("_ah_", split)):
+            yield Example(comment.text, unchecked=("ad_hominem",))
+
+
+def _threads(ending: str, split: Split) -> Iterator[list[Example]]:
     [path] = paths("cmv_adhominem")
     with tarfile.open(path) as archive:
         threads = {
-            member.name: json.loads(file.read().splitlines()[-1])["body"]
+            member.name: [json.loads(line)["body"] for line in file.read().splitlines()]
             for member in archive
-            if "_delta_" in member.name and (file := archive.extractfile(member))
+            if ending in member.name and (file := archive.extractfile(member))
         }
     for name in _share(sorted(threads), split):
-        lines = html.unescape(threads[name]).splitlines()
-        yield _document([line for line in lines if not line.startswith(">")])
+        comments = (html.unescape(body).splitlines() for body in threads[name])
+        yield [_document([x for x in lines if not x.startswith(">")]) for lines in comments]
 
 
 def reddit_chatter(split: Split) -> Iterator[Example]:

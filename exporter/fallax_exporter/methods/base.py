@@ -17,18 +17,17 @@ from fallax_exporter.data import catalog
 from fallax_exporter.data.corpus import case_base
 from fallax_exporter.data.example import Example, Split, taxonomy
 from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.data.reviewed import REVIEWED, reviewed_passages
 from fallax_exporter.evaluation.outcomes import Readings
 from fallax_exporter.export.calibrate import calibrate
 from fallax_exporter.export.graphs import export_encoder
-from fallax_exporter.training.augment import augment
+from fallax_exporter.training.augment import augment, innocent_sentences
 from fallax_exporter.training.batches import Batcher, CaseLookup
 from fallax_exporter.training.encoders import load_pretrained
 from fallax_exporter.training.items import Item, to_items
 from fallax_exporter.training.network import Head, JoinedHead
 from fallax_exporter.training.recipe import Recipe, Stage
 from fallax_exporter.training.sampling import usable_items
-
-_INNOCENT_LENGTH = range(30, 120)
 
 
 class Method:
@@ -64,8 +63,10 @@ class Method:
         return to_items(example)
 
     def pool(self, name: str) -> list[Item]:
+        # What a review says of a window replaces the presumption that it is sound.
+        replaced = () if name == REVIEWED else self._reviewed
         items = (item for example in self.examples(name, "train") for item in self.items(example))
-        return usable_items(items, self.held_out)
+        return usable_items((i for i in items if i.sentences not in replaced), self.held_out)
 
     def notes(self) -> list[str]:
         """What the admin should know about the data before training starts."""
@@ -77,14 +78,7 @@ class Method:
     def vary(
         self, drawn: list[Item], pools: dict[str, list[Item]], rng: random.Random
     ) -> list[Item]:
-        innocent = [
-            sentence
-            for pool in pools.values()
-            if not any(item.labels or item.unchecked for item in pool)
-            for item in pool
-            for sentence in item.sentences
-            if len(sentence) in _INNOCENT_LENGTH
-        ]
+        innocent = innocent_sentences(pools.values())
         return [augment(item, drawn, innocent, rng) for item in drawn]
 
     def cases(self) -> list[Case]:
@@ -121,6 +115,11 @@ class Method:
             raise InputError("The recipe needs a [calibration] section to be exported.")
         prose = self._development(settings.prose)
         return calibrate(folder, settings, prose, self.development(), self.must_pass_screen())
+
+    @cached_property
+    def _reviewed(self) -> set[tuple[str, ...]]:
+        passages = reviewed_passages() if REVIEWED in self.recipe.data_sets else ()
+        return {item.sentences for _, text in passages for item in self.items(Example(text))}
 
     def _development(self, names: list[str]) -> list[Example]:
         most = self.recipe.calibration.documents if self.recipe.calibration else None

@@ -1,15 +1,17 @@
 """Vary items in ways that must not change a verdict."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fallax.analysis.windows import WINDOW_LENGTH, context_tail
+from fallax_exporter.training.groups import swap_groups
 from fallax_exporter.training.items import Item
 
 _TRIM_RATE = 0.3
 _NEIGHBOUR_RATE = 0.2
 _CONTEXT_RATE = 0.12
 _TYPO_RATE = 0.2
+_INNOCENT_LENGTH = range(30, 120)
 
 
 def augment(item: Item, pool: Sequence[Item], innocent: Sequence[str], rng: random.Random) -> Item:
@@ -21,8 +23,29 @@ def augment(item: Item, pool: Sequence[Item], innocent: Sequence[str], rng: rand
         # Clients send whatever came before, however unrelated, and fallacious as often as not.
         item = item._replace(context=context_tail(" ".join(rng.choice(pool).sentences)))
     if rng.random() < _TYPO_RATE:
-        item = item._replace(sentences=tuple(_mistype(text, rng) for text in item.sentences))
+        item = item.reworded(lambda sentence: _mistype(sentence, rng))
     return item
+
+
+def disturb(item: Item, innocent: Sequence[str], rng: random.Random) -> Item:
+    """Some of everything at once: neighbours, other groups and typos."""
+    for _ in range(rng.randrange(3) if innocent else 0):
+        item = _add_neighbour(item, rng.choice(innocent), rng)
+    return swap_groups(item, rng).reworded(
+        lambda sentence: _mistype(sentence, rng) if rng.random() < 0.5 else sentence
+    )
+
+
+def innocent_sentences(pools: Iterable[Sequence[Item]]) -> list[str]:
+    """From the sets that hold no fallacy at all."""
+    return [
+        sentence
+        for pool in pools
+        if not any(item.labels or item.unchecked for item in pool)
+        for item in pool
+        for sentence in item.sentences
+        if len(sentence) in _INNOCENT_LENGTH
+    ]
 
 
 def _trim(item: Item, rng: random.Random) -> Item:
@@ -36,10 +59,12 @@ def _trim(item: Item, rng: random.Random) -> Item:
 def _add_neighbour(item: Item, sentence: str, rng: random.Random) -> Item:
     if sum(map(len, item.sentences)) + len(sentence) > WINDOW_LENGTH:
         return item
-    if rng.random() < 0.5:
-        return item._replace(sentences=(*item.sentences, sentence))
-    suspects = tuple(number + 1 for number in item.suspects)
-    return item._replace(sentences=(sentence, *item.sentences), suspects=suspects)
+    before, after = ((), (sentence,)) if rng.random() < 0.5 else ((sentence,), ())
+    return item._replace(
+        sentences=before + item.sentences + after,
+        originals=item.originals and before + item.originals + after,
+        suspects=tuple(number + len(before) for number in item.suspects),
+    )
 
 
 def _mistype(sentence: str, rng: random.Random) -> str:

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -14,7 +15,7 @@ from fallax.analysis.encoder import Encoder
 from fallax.analysis.sessions import Part
 from fallax.analysis.tokens import Floats, Tokens, mean_pooling, tokenize
 from fallax_exporter.training.items import Item
-from fallax_exporter.training.loss import batch_loss
+from fallax_exporter.training.loss import batch_loss, disagreement, worst_odds
 from fallax_exporter.training.network import Network
 from fallax_exporter.training.recipe import Stage
 
@@ -41,7 +42,7 @@ class CaseLookup:
         found = [
             [] if training and torch.rand(()) < _NO_CASES_RATE else self.neighbours(sentence)
             for item in items
-            for sentence in item.sentences
+            for sentence in item.originals or item.sentences
         ]
         return self._index.adapter_inputs(found, self._count)
 
@@ -55,7 +56,7 @@ class Batcher:
         self._tokenizer, self._stage, self._labels, self._cases = tokenizer, stage, labels, cases
 
     def length(self, item: Item) -> int:
-        return len(self._tokenize(item).ids)
+        return max(len(self._tokenize(read).ids) for read in (item, item.twin) if read)
 
     def fits(self, item: Item) -> bool:
         return self.length(item) <= self._stage.max_tokens
@@ -85,7 +86,12 @@ class Batcher:
         return logits
 
     def loss(self, network: Network, items: Sequence[Item]) -> Tensor:
-        return batch_loss(self.logits(network, items), items, self._labels)
+        if not (twins := [item.twin for item in items if item.twin]):
+            return batch_loss(self.logits(network, items), items, self._labels)
+        both = [*items, *twins]
+        logits = self.logits(network, both)
+        apart = disagreement(*worst_odds(logits, both).chunk(2))
+        return batch_loss(logits, both, self._labels) / 2 + self._stage.consistency * apart
 
     def exported_logits(self, part: Part, items: Sequence[Item]) -> Iterator[Floats]:
         """The same logits, item by item, from the network's ONNX form."""
@@ -97,12 +103,14 @@ class Batcher:
         """The mean token vector of each sentence, and of each item with its context."""
         tokens = [self._tokenize(item) for item in items]
         hidden = network([entry.ids for entry in tokens])
-        rows = [row[: len(entry.ids)] for row, entry in zip(hidden, tokens, strict=True)]
-        sentences = [
-            torch.from_numpy(mean_pooling(entry, len(item.sentences))).to(row.device) @ row
-            for entry, item, row in zip(tokens, items, rows, strict=True)
-        ]
-        return torch.cat(sentences), torch.stack([row.mean(0) for row in rows])
+        most = max(len(item.sentences) for item in items)
+        pooling = np.zeros((len(items), most + 1, hidden.shape[1]), np.float32)
+        for matrix, entry in zip(pooling, tokens, strict=True):
+            matrix[:most, : len(entry.ids)] = mean_pooling(entry, most)
+            matrix[most, : len(entry.ids)] = 1 / len(entry.ids)
+        pooled = torch.from_numpy(pooling).to(hidden.device) @ hidden
+        rows = [n * (most + 1) + s for n, i in enumerate(items) for s in range(len(i.sentences))]
+        return pooled.flatten(0, 1)[rows], pooled[:, most]
 
     def _tokenize(self, item: Item) -> Tokens:
         return tokenize(self._tokenizer, item.sentences, item.context)

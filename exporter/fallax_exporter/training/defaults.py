@@ -75,6 +75,7 @@ def _on_top(base: str, source: str, rehearsed: int) -> Recipe:
             epochs=3,
             learning_rate=round(stage.learning_rate / 3, 5),
             batch_tokens=_BATCH_TOKENS,
+            consistency=0,
         )
 
     calibration = replace(

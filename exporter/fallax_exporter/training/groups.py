@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import partial
 
 from fallax_exporter.training.items import Item
 
@@ -62,7 +63,5 @@ def swap_groups(item: Item, rng: random.Random) -> Item:
         step = rng.randrange(1, len(kind))
         for group, other in zip(kind, kind[step:] + kind[:step], strict=True):
             swaps.update(zip(group, other, strict=True))
-    context, *sentences = (
-        _NAME.sub(lambda name: swaps[name[0]], text) for text in (item.context, *item.sentences)
-    )
-    return item._replace(sentences=tuple(sentences), context=context)
+    swapped = partial(_NAME.sub, lambda name: swaps[name[0]])
+    return item.reworded(swapped)._replace(context=swapped(item.context))

@@ -1,6 +1,6 @@
 """Turn examples into training items: a window, and what is known about its sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fallax.analysis.sentences import Passage, plain_form
@@ -28,6 +28,14 @@ class Item(NamedTuple):
     """Whether it is read without its similar cases."""
     taught: tuple[float, ...] = ()
     """The judge's log odds of each label, in the sentence where they are highest."""
+    originals: tuple[str, ...] = ()
+    """The sentences before any were reworded. Their cases are looked up only once."""
+    twin: "Item | None" = None
+    """A disturbed copy, which should be judged alike."""
+
+    def reworded(self, change: Callable[[str], str]) -> "Item":
+        sentences = tuple(map(change, self.sentences))
+        return self._replace(sentences=sentences, originals=self.originals or self.sentences)
 
 
 def to_items(example: Example) -> Iterator[Item]:

@@ -15,57 +15,71 @@ _SOUND_REST_WEIGHT = 0.4
 _MILDEST_WEIGHT = 0.15
 _TEMPERATURE = 2.0
 _TEACHER_WEIGHT = 0.6
+_NEVER = -1e4
 
 
 def batch_loss(logits: Tensor, items: Sequence[Item], labels: Sequence[str]) -> Tensor:
     """The first of `labels` is the one that an item with no label has."""
-    pairs = zip(log_odds(logits, items), items, strict=True)
-    return torch.stack([item.weight * _item_loss(odds, item, labels) for odds, item in pairs]).sum()
+    odds, present = _by_item(logits, items)
+    losses = _label_losses(odds, present, items, labels)
+    if any(item.taught for item in items):
+        teacher = odds.new_tensor([item.taught or [0] * len(labels) for item in items])
+        share = odds.new_tensor([_TEACHER_WEIGHT * bool(item.taught) for item in items])
+        losses = losses.lerp(_gap(_worst(odds, present), teacher), share)
+    return odds.new_tensor([item.weight for item in items]) @ losses
 
 
-def log_odds(logits: Tensor, items: Sequence[Item]) -> Sequence[Tensor]:
-    """For each item, a row for each sentence: every label against the first."""
-    return torch.split(logits - logits[:, :1], [len(item.sentences) for item in items])
+def worst_odds(logits: Tensor, items: Sequence[Item]) -> Tensor:
+    """For each item, every label against the first, in the sentence where that is highest."""
+    return _worst(*_by_item(logits, items))
 
 
-def _item_loss(odds: Tensor, item: Item, labels: Sequence[str]) -> Tensor:
-    labelled = _label_loss(odds, item, labels)
-    if not item.taught:
-        return labelled
-    student, teacher = (
-        (x / _TEMPERATURE).log_softmax(-1) for x in (odds.amax(0), odds.new_tensor(item.taught))
-    )
-    gap = _TEMPERATURE**2 * kl_div(student, teacher, reduction="sum", log_target=True)
-    return _TEACHER_WEIGHT * gap + (1 - _TEACHER_WEIGHT) * labelled
+def disagreement(first: Tensor, second: Tensor) -> Tensor:
+    """Between two readings of the same items, each given as `worst_odds`."""
+    return (_gap(first, second) + _gap(second, first)).sum() / 2
 
 
-def _label_loss(odds: Tensor, item: Item, labels: Sequence[str]) -> Tensor:
-    """A group of sentences is as fallacious as its worst one, which is how findings are made."""
-    sound = _accepted(odds, labels, labels[:1], item.unchecked)
-    if not item.labels:
-        return _surprise(odds.amax(0), sound)
-    fallacious = _accepted(odds, labels, item.labels, ())
-    suspects = odds[list(item.suspects)]
-    loss = _surprise(suspects.amax(0), fallacious)
-    if item.exact and len(suspects) > 1:
-        each = _surprise(suspects, fallacious).mean()
-        loss = (1 - _EACH_SENTENCE_WEIGHT) * loss + _EACH_SENTENCE_WEIGHT * each
-    if not item.exact and len(suspects) > 2:
-        # Without this, marking a whole comment would cost no more than marking its fallacy.
-        loss = loss + _MILDEST_WEIGHT * _surprise(suspects, sound).min()
-    if rest := [n for n in range(len(odds)) if n not in item.suspects]:
-        loss = loss + _SOUND_REST_WEIGHT * _surprise(odds[rest].amax(0), sound)
-    return loss
+def _by_item(logits: Tensor, items: Sequence[Item]) -> tuple[Tensor, Tensor]:
+    """Log odds by item and sentence, and which of those sentences are not padding."""
+    counts = torch.tensor([len(item.sentences) for item in items])
+    places = torch.arange(int(counts.max()))
+    present = places < counts[:, None]
+    rows = ((counts.cumsum(0) - counts)[:, None] + places) * present
+    return (logits - logits[:, :1])[rows.to(logits.device)], present.to(logits.device)
 
 
-def _accepted(
-    odds: Tensor, labels: Sequence[str], right: Sequence[str], unchecked: Sequence[str]
+def _label_losses(
+    odds: Tensor, present: Tensor, items: Sequence[Item], labels: Sequence[str]
 ) -> Tensor:
-    credit = [
-        1.0 if label in right else _UNCHECKED_CREDIT * (label in unchecked) for label in labels
-    ]
-    return odds.new_tensor(credit).log()
+    """A group of sentences is as fallacious as its worst one, which is how findings are made."""
+    sound = odds.new_tensor([_credit(labels, labels[:1], item.unchecked) for item in items]).log()
+    right = odds.new_tensor([_credit(labels, i.labels or labels[:1], ()) for i in items]).log()
+    places = range(odds.shape[1])
+    suspects = present.new_tensor([[n in item.suspects for n in places] for item in items])
+    exact = present.new_tensor([item.exact for item in items])
+    count, rest = suspects.sum(1), present & ~suspects
+
+    each = (_surprise(odds, right[:, None]) * suspects).sum(1) / count.clamp(min=1)
+    found = _surprise(_worst(odds, suspects), right).lerp(each, _EACH_SENTENCE_WEIGHT * exact)
+    # Without this, marking a whole comment would cost no more than marking its fallacy.
+    mildest = _surprise(odds, sound[:, None]).masked_fill(~suspects, -_NEVER).amin(1)
+    found = found + _MILDEST_WEIGHT * mildest * (~exact & (count > 2))
+    quiet = _surprise(_worst(odds, rest), sound) * rest.any(1)
+    return torch.where(count > 0, found + _SOUND_REST_WEIGHT * quiet, quiet)
+
+
+def _credit(labels: Sequence[str], right: Sequence[str], unchecked: Sequence[str]) -> list[float]:
+    return [1.0 if label in right else _UNCHECKED_CREDIT * (label in unchecked) for label in labels]
+
+
+def _worst(odds: Tensor, among: Tensor) -> Tensor:
+    return odds.masked_fill(~among[..., None], _NEVER).amax(1)
 
 
 def _surprise(odds: Tensor, accepted: Tensor) -> Tensor:
     return -(odds.log_softmax(-1) + accepted).logsumexp(-1)
+
+
+def _gap(student: Tensor, teacher: Tensor) -> Tensor:
+    student, teacher = ((odds / _TEMPERATURE).log_softmax(-1) for odds in (student, teacher))
+    return _TEMPERATURE**2 * kl_div(student, teacher, reduction="none", log_target=True).sum(-1)

@@ -115,11 +115,11 @@ class Network(nn.Module):
     def forward(self, inputs: Sequence[NDArray[np.int64]]) -> Tensor:
         """A vector for each token of each input, padded to the longest."""
         device, padding = self.encoder.device, self.encoder.config.pad_token_id or 0
-        ids = [torch.from_numpy(row).to(device) for row in inputs]
-        mask = pad_sequence([torch.ones_like(row) for row in ids], batch_first=True)
+        ids = [torch.from_numpy(row) for row in inputs]
+        mask = pad_sequence([torch.ones_like(row) for row in ids], batch_first=True).to(device)
+        padded = pad_sequence(ids, batch_first=True, padding_value=padding).to(device)
         fast = self.training and _has_fast_bfloat16(device.type)
         with torch.autocast(device.type, torch.bfloat16, enabled=fast):
-            padded = pad_sequence(ids, batch_first=True, padding_value=padding)
             hidden: Tensor = self.encoder(input_ids=padded, attention_mask=mask).last_hidden_state
         return hidden.float()
 

@@ -57,6 +57,8 @@ class Stage(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How many retrieved cases the attention adapter reads."""
     swap_groups: Share = 0.0
     """How often the parties, nations, religions and genders in a window are swapped for others."""
+    consistency: Annotated[float, msgspec.Meta(ge=0)] = 0.0
+    """Also read a disturbed copy of each window, and weigh their disagreement by this."""
 
 
 class Polish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -66,6 +68,7 @@ class Polish(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     learning_rate: float
     epochs: Positive = 1
     swap_groups: Share = 0.0
+    consistency: Annotated[float, msgspec.Meta(ge=0)] = 0.0
 
     def after(self, stage: Stage) -> Stage:
         changes = msgspec.structs.asdict(self)
@@ -161,6 +164,11 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     veracity: Veracity = Veracity()
     licence: str | None = None
     """The bundle's terms, where its data sets any. The first line names them."""
+
+    def __post_init__(self) -> None:
+        for name, stage in self.stages.items():
+            if name != "distil" and any(draw.taught for draw in stage.data.values()):
+                raise ValueError(f"`taught` belongs in [distil], not in [{name}]")
 
     @property
     def stages(self) -> dict[str, Stage]:

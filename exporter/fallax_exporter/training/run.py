@@ -2,15 +2,12 @@
 
 import random
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 import torch
-from tokenizers import Tokenizer
-from torch import Tensor
 
 from fallax.analysis.cases import CaseIndex
 from fallax.analysis.encoder import Encoder
@@ -24,16 +21,16 @@ from fallax_exporter.methods.debate import DebateMethod
 from fallax_exporter.methods.logic import LogicMethod
 from fallax_exporter.methods.own import OwnMethod, read_files
 from fallax_exporter.methods.stance import StanceMethod
-from fallax_exporter.training.batches import Batcher, CaseLookup
+from fallax_exporter.training.augment import disturb, innocent_sentences
+from fallax_exporter.training.batches import CaseLookup
 from fallax_exporter.training.encoders import load_encoder
 from fallax_exporter.training.groups import swap_groups
-from fallax_exporter.training.items import Item
 from fallax_exporter.training.loop import Progress, fit, trained_weights
-from fallax_exporter.training.loss import log_odds
 from fallax_exporter.training.network import Network
 from fallax_exporter.training.recipe import PART_OF, read_recipe
 from fallax_exporter.training.restore import adapter_weights, restore
 from fallax_exporter.training.sampling import epochs
+from fallax_exporter.training.teacher import Model, Teacher
 
 _ROWS = "rows.json"
 # The odd window of symbols may be left out for its length, but no more.
@@ -45,12 +42,6 @@ _METHODS: dict[Task, type[Method]] = {
     "logic": LogicMethod,
     "thread": StanceMethod,
 }
-
-
-class Model(NamedTuple):
-    network: Network
-    tokenizer: Tokenizer
-    batcher: Batcher
 
 
 class Run:
@@ -159,11 +150,19 @@ class Run:
         rng = random.Random(self.recipe.seed)
         batches = []
         pools = {data_set: self.method.pool(data_set) for data_set in stage.data}
-        rank = self._rank if self.recipe.screen and name != "screen" else None
-        for drawn in epochs(stage, pools, self.method.labels[0], rank, self._teach, rng):
+        screen, judge = (
+            Teacher(partial(self.trained, finished), device)
+            for finished in ("screen", self.recipe.final_stages["judge"])
+        )
+        # Only what passes the screen reaches the judge, so that is what it should practise on.
+        rank = screen.rank if self.recipe.screen and name != "screen" else None
+        innocent = innocent_sentences(pools.values())
+        for drawn in epochs(stage, pools, self.method.labels[0], rank, judge.teach, rng):
             items = self.method.vary(drawn, pools, rng)
             if rate := stage.swap_groups:
                 items = [swap_groups(item, rng) if rng.random() < rate else item for item in items]
+            if stage.consistency:
+                items = [item._replace(twin=disturb(item, innocent, rng)) for item in items]
             epoch = list(batcher.batches(items, rng))
             if sum(map(len, epoch)) <= _FEWEST_FITTING * len(items):
                 raise InputError(
@@ -182,21 +181,3 @@ class Run:
         torch.save(trained_weights(network), draft := self.folder / f"{name}.partial")
         draft.replace(self._weights(name))
         checkpoint.unlink()
-
-    def _rank(self, items: Sequence[Item]) -> list[Item]:
-        """Only what passes the screen reaches the judge, so that is what it should practise on."""
-        read = sorted(self._read("screen", items), key=lambda pair: pair[1].softmax(-1)[:, 0].min())
-        return [item for item, _ in read]
-
-    def _teach(self, items: Sequence[Item]) -> list[Item]:
-        read = self._read(self.recipe.final_stages["judge"], items)
-        return [item._replace(taught=tuple(odds.amax(0).tolist())) for item, odds in read]
-
-    @torch.inference_mode()
-    def _read(self, name: str, items: Sequence[Item]) -> list[tuple[Item, Tensor]]:
-        network, _, batcher = self.trained(name)
-        return [
-            pair
-            for batch in batcher.batches(items, random.Random(0))
-            for pair in zip(batch, log_odds(batcher.logits(network, batch), batch), strict=True)
-        ]
