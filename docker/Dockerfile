@@ -2,7 +2,7 @@
 #   docker build -f docker/Dockerfile -t fallax .
 #   docker build -f docker/Dockerfile -t fallax:cuda --target cuda .
 
-FROM python:3.11-slim-bookworm AS base
+FROM python:3.14-slim-bookworm AS base
 ENV PATH=/opt/fallax/bin:$PATH
 
 FROM base AS build-cpu

@@ -12,7 +12,7 @@ from extension.servers import Relay, Site
 @pytest.fixture(scope="package", autouse=True)
 def built():
     if not DIST.is_dir():
-        unavailable("needs the built extension: install Node 20, then run `make extension`")
+        unavailable("needs the built extension: install Node 26, then run `make extension`")
 
 
 @pytest.fixture(scope="package")

@@ -83,7 +83,7 @@ export class Reader {
     if (/[\t\n\r]/.test(text) && style.whiteSpaceCollapse === "collapse") {
       text = text.replace(/[\t\n\r]/g, " ");
     }
-    for (let taken = 0; taken < text.length; ) {
+    for (let taken = 0; taken < text.length;) {
       if (taken) yield;
       taken += out.add(node, start + taken, text.slice(taken), setting);
     }

@@ -12,7 +12,7 @@ export async function readSelection(text: string): Promise<Passage[]> {
     if (passages.length) return passages;
   }
   const passages = [];
-  for (let rest = text.trim(); rest; ) {
+  for (let rest = text.trim(); rest;) {
     const length = fittingLength(rest);
     passages.push(makePassage(rest.slice(0, length), []));
     rest = rest.slice(length).trimStart();
