@@ -3,14 +3,11 @@
 import asyncio
 import ssl
 from http import HTTPStatus
-from typing import TypeVar
 
 import httpx
 import msgspec
 
 from fallax_bot.errors import ServerError, UnavailableError
-
-T = TypeVar("T")
 
 FAILED = "The Fallax server could not answer. If it happens again, tell whoever runs this bot."
 _DOWN = "The Fallax server cannot be reached. Try again soon, or tell whoever runs this bot."
@@ -50,7 +47,7 @@ class Connection:
     async def aclose(self) -> None:
         await self._http.aclose()
 
-    async def call(
+    async def call[T](
         self,
         path: str,
         answer: type[T],
@@ -96,13 +93,13 @@ class Connection:
         error = UnavailableError if reply in (_BUSY, _DOWN) else ServerError
         raise error(reply, f"{self.name} answered {response.status_code}. {advice}")
 
-    def decode(self, response: httpx.Response, answer: type[T]) -> T:
+    def decode[T](self, response: httpx.Response, answer: type[T]) -> T:
         return self._parse(self.content(response), answer)
 
     def reason(self, refusal: httpx.Response) -> str:
         return self._parse(refusal.content, _Problem).detail
 
-    def _parse(self, content: bytes, answer: type[T]) -> T:
+    def _parse[T](self, content: bytes, answer: type[T]) -> T:
         try:
             return msgspec.json.decode(content, type=answer)
         except msgspec.DecodeError as error:

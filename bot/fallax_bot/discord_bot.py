@@ -77,7 +77,7 @@ class _Client(discord.Client):
         if interaction.type is InteractionType.component:
             await self._serve(interaction, Press(str(dict(interaction.data or {})["custom_id"])))
 
-    def _commands(self) -> app_commands.CommandTree["_Client"]:
+    def _commands(self) -> app_commands.CommandTree[_Client]:
         tree = app_commands.CommandTree(
             self,
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),

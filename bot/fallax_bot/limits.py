@@ -4,14 +4,11 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Generic, TypeVar
 
 from fallax_bot.errors import RefusalError
 
-T = TypeVar("T")
 
-
-class Memory(Generic[T]):
+class Memory[T]:
     """Forgets each entry after `seconds`, or sooner if it is the oldest of too many."""
 
     def __init__(self, seconds: float, capacity: int) -> None:

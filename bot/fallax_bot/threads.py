@@ -32,7 +32,7 @@ class Reading:
     first: int = 0
 
     @classmethod
-    def of(cls, result: ThreadResult) -> "Reading":
+    def of(cls, result: ThreadResult) -> Reading:
         claim, size = result.posts[0], len(result.posts)
         overview = [
             Line(label=f"The claim, by {_author(claim)}:"),

@@ -241,7 +241,7 @@ def evaluate(
             _print_score(sensitivity, name, measure, score, as_json)
 
 
-def _print_score(sensitivity: str, name: str, measure: str, score: "Score", as_json: bool) -> None:
+def _print_score(sensitivity: str, name: str, measure: str, score: Score, as_json: bool) -> None:
     if as_json:
         row = {"sensitivity": sensitivity, "set": name, "measure": measure}
         click.echo(json.dumps(row | score._asdict()))

@@ -25,7 +25,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> "type[Analyzer]":
+def __getattr__(name: str) -> type[Analyzer]:
     # The bots and `fallax --help` import this package, and should not pay for ONNX Runtime.
     if name != "Analyzer":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

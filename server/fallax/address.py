@@ -41,5 +41,5 @@ class Address(NamedTuple):
         try:
             answer = httpx.get(f"{self.url}/health", trust_env=False, timeout=5)
             return msgspec.json.decode(answer.content, type=Health)
-        except (httpx.HTTPError, msgspec.DecodeError):
+        except httpx.HTTPError, msgspec.DecodeError:
             return None

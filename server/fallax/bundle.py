@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
@@ -113,7 +113,6 @@ class _Header(msgspec.Struct):
 
 
 _MANIFESTS: dict[str, type[BaseManifest]] = {"fallacies": Manifest, "thread": ThreadManifest}
-AnyManifest = TypeVar("AnyManifest", bound=BaseManifest)
 
 
 def shipped_models(task: str | None = "fallacies") -> list[str]:
@@ -155,7 +154,9 @@ def read_thread_manifest(folder: Path) -> ThreadManifest:
     return _expect(ThreadManifest, folder, "finds fallacies, and does not read threads")
 
 
-def _expect(kind: type[AnyManifest], folder: Path, otherwise: str) -> AnyManifest:
+def _expect[AnyManifest: BaseManifest](
+    kind: type[AnyManifest], folder: Path, otherwise: str
+) -> AnyManifest:
     if not isinstance(manifest := read_any_manifest(folder), kind):
         raise BundleError(f"The model {manifest.name!r} {otherwise}.")
     return manifest

@@ -73,7 +73,7 @@ class Settings:
     llm_key: str | None = field(default=None, repr=False)
 
     @classmethod
-    def load(cls) -> "Settings":
+    def load(cls) -> Settings:
         given = {}
         for setting in fields(cls):
             variable = f"FALLAX_{setting.name.upper()}"

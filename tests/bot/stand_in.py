@@ -39,7 +39,7 @@ class Message:
 class Delivery:
     """One command, message action or press, and what the bot has done about it."""
 
-    person: "Person"
+    person: Person
     event: dict
     pressed: Message | None = None
     sent: float = field(default_factory=time.monotonic)

@@ -8,12 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.sync_api import BrowserContext, Frame, Page, Playwright
-
-T = TypeVar("T")
 
 DIST = Path(__file__).parents[2] / "extension/dist"
 DEFAULT_SERVER = "127.0.0.1:8377"
@@ -69,7 +67,7 @@ class Browser:
         page.goto(url)
         return page
 
-    def until(self, condition: Callable[[], T | None]) -> T:
+    def until[T](self, condition: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (value := condition()):
             if time.monotonic() > deadline:

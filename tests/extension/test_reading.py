@@ -100,7 +100,7 @@ def test_text_that_only_resembles_a_drawer_or_a_draft_is_read(scanned, relay):
         "<p style='transform: scale(0.9)'>{}</p>",
     ]
     texts = [f"Wrapper {n} is in sight." for n in range(len(wrappers))]
-    scanned("".join(map(str.format, wrappers, texts)))
+    scanned("".join(map(str.format, wrappers, texts, strict=True)))
     assert sorted(relay.texts) == texts
 
 

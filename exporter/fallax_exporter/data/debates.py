@@ -86,7 +86,7 @@ def _snippets() -> dict[date, dict[tuple[str, ...], tuple[str, Mark]]]:
     return dict(snippets)
 
 
-def _components(day: date, finder: "_Finder") -> Iterator[Mark]:
+def _components(day: date, finder: _Finder) -> Iterator[Mark]:
     for path in paths("elecdeb60to20", f"{day:%Y_%d%b}_*.ann"):
         for line in path.read_text("utf-8").splitlines():
             _, kind, text = line.split("\t", 2)

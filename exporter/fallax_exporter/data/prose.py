@@ -6,14 +6,11 @@ import re
 import tarfile
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TypeVar
 
 from fallax.documents.webpage import read_html
 from fallax_exporter.data.example import Example, Split, unchecked_by
 from fallax_exporter.data.labelled import cocolofa_articles, read_rows
 from fallax_exporter.data.sources import paths
-
-T = TypeVar("T")
 
 _DETOKENIZE = [
     (r" @(.)@ ", r"\1"),
@@ -27,7 +24,7 @@ def _document(paragraphs: Sequence[str]) -> Example:
     return Example("\n\n".join(filter(None, (paragraph.strip() for paragraph in paragraphs))))
 
 
-def _share(documents: Sequence[T], split: Split) -> Sequence[T]:
+def _share[T](documents: Sequence[T], split: Split) -> Sequence[T]:
     """Every third document is for tuning and the rest for training."""
     if split == "test":
         return []

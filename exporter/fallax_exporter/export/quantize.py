@@ -112,7 +112,8 @@ class _Rewriter:
         return self._op("Mul", words, self._op("Gather", scales, ids))
 
     def _store(self, name: str, weight: Floats, levels: int, axis: int) -> tuple[str, str]:
-        scales = np.maximum(np.abs(weight).max(axis, keepdims=bool(axis)), 1e-8) / levels
+        peaks = np.abs(weight).max(axis)
+        scales = np.maximum(peaks[:, None] if axis else peaks, 1e-8) / levels
         codes = np.rint(weight / scales).astype(np.int8)
         return self._constant(f"{name}/codes", codes), self._constant(f"{name}/scales", scales)
 

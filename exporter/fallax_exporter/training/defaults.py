@@ -75,6 +75,8 @@ def _on_top(base: str, source: str, rehearsed: int) -> Recipe:
             epochs=3,
             learning_rate=round(stage.learning_rate / 3, 5),
             batch_tokens=_BATCH_TOKENS,
+            # An admin's labels may depend on the groups that a text names.
+            swap_groups=0,
             consistency=0,
         )
 

@@ -30,10 +30,10 @@ class Item(NamedTuple):
     """The judge's log odds of each label, in the sentence where they are highest."""
     originals: tuple[str, ...] = ()
     """The sentences before any were reworded. Their cases are looked up only once."""
-    twin: "Item | None" = None
+    twin: Item | None = None
     """A disturbed copy, which should be judged alike."""
 
-    def reworded(self, change: Callable[[str], str]) -> "Item":
+    def reworded(self, change: Callable[[str], str]) -> Item:
         sentences = tuple(map(change, self.sentences))
         return self._replace(sentences=sentences, originals=self.originals or self.sentences)
 

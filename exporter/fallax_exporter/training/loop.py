@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Sequence, Sized
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -12,12 +11,11 @@ _CHECKPOINT_SECONDS = 120
 _WARM_UP = 0.03
 _DECAY = 0.7
 
-Batch = TypeVar("Batch", bound=Sized)
 Progress = Callable[[int, int, float], None]
 """Called with the steps done, the steps in all, and the last step's loss per item."""
 
 
-def fit(
+def fit[Batch: Sized](
     network: nn.Module,
     rates: dict[nn.Module, float],
     batches: Sequence[Batch],

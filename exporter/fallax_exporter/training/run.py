@@ -56,7 +56,7 @@ class Run:
             self.method = OwnMethod(self.recipe, data)
 
     @classmethod
-    def start(cls, recipe: Path, folder: Path) -> "Run":
+    def start(cls, recipe: Path, folder: Path) -> Run:
         """Begin a run in `folder`, or pick up the one that is there."""
         wanted, copy = read_recipe(recipe), folder / "recipe.toml"
         rows, kept = None, folder / _ROWS

@@ -4,14 +4,11 @@ import hashlib
 import secrets
 import threading
 from collections import OrderedDict
-from typing import Generic, TypeVar
 
 import msgspec
 
-T = TypeVar("T")
 
-
-class DigestCache(Generic[T]):
+class DigestCache[T]:
     """Least recently used, in memory only, and keyed by a hash with a secret of its own."""
 
     def __init__(self, size: int) -> None:

@@ -62,7 +62,7 @@ class Corrections:
         labels: Sequence[str],
         cases: Sequence[Case] = (),
         hidden: Collection[Case] = (),
-        previous: "Corrections | None" = None,
+        previous: Corrections | None = None,
     ) -> None:
         self._labels = labels
         self._hidden = hidden

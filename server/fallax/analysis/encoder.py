@@ -25,7 +25,8 @@ class Encoder:
 
     def sentence_vectors(self, sentences: Sequence[str], context: str = "") -> Floats:
         tokens = tokenize(self._tokenizer, sentences, context)
-        return mean_pooling(tokens, len(sentences)) @ self._token_vectors(tokens.ids)
+        vectors: Floats = mean_pooling(tokens, len(sentences)) @ self._token_vectors(tokens.ids)
+        return vectors
 
     def embed(self, text: str) -> Floats:
         """The unit-length mean of all tokens, as sentence-transformers computes it."""

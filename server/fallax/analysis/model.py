@@ -112,7 +112,7 @@ class Model:
             logits = judge.logits(window.plain, window.context, inputs)
         elif isinstance(judge, JoinedClassifier):
             joined = ([plain_form(cases.cases[n.number].text) for n in near] for near in found)
-            logits = np.array(list(map(judge.logits, window.plain, joined)))
+            logits = np.array(list(map(judge.logits, window.plain, joined, strict=True)))
         else:
             logits = np.array(list(map(judge.logits, window.plain)))
         labels, details = np.hsplit(logits, [len(self.manifest.labels)])

@@ -55,7 +55,7 @@ class Wording(NamedTuple):
     infers: bool
 
     @classmethod
-    def of(cls, plain: str) -> "Wording":
+    def of(cls, plain: str) -> Wording:
         affirmed: set[str] = set()
         negated: set[str] = set()
         for clause in _CLAUSE_END.split(plain):
@@ -73,17 +73,17 @@ class Wording(NamedTuple):
             bool(_INFERENCE.search(plain)),
         )
 
-    def overlap(self, other: "Wording") -> float:
+    def overlap(self, other: Wording) -> float:
         return len(self.stems & other.stems) / len(self.stems | other.stems)
 
-    def denies(self, other: "Wording") -> bool:
+    def denies(self, other: Wording) -> bool:
         """Whether this answers, takes back or negates what the other says."""
         return self.rebuts > other.rebuts or self.contrasts > other.contrasts or self.negates(other)
 
-    def negates(self, other: "Wording") -> bool:
+    def negates(self, other: Wording) -> bool:
         return self.adds_negation(other) or bool((self.negated - other.negated) & other.affirmed)
 
-    def adds_negation(self, other: "Wording") -> bool:
+    def adds_negation(self, other: Wording) -> bool:
         return self.negations > other.negations and self.overlap(other) > _SAME_WORDS
 
 

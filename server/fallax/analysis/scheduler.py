@@ -7,13 +7,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from fallax.analysis.sessions import usable_cores
 from fallax.errors import AbandonedError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 @dataclass(eq=False)
@@ -36,10 +33,10 @@ class Scheduler:
         self._lock = threading.Lock()
         self._waiting: dict[Hashable, dict[Ticket, deque[_Task]]] = {}
 
-    def run(self, ticket: Ticket, work: Callable[[], R]) -> R:
+    def run[R](self, ticket: Ticket, work: Callable[[], R]) -> R:
         return _outcome(ticket, self._submit(ticket, work))
 
-    def map(self, ticket: Ticket, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map[T, R](self, ticket: Ticket, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """In order. Only a few items are drawn ahead of those that are running."""
         pending: deque[Future[R]] = deque()
         running: set[Future[R]] = set()
@@ -53,7 +50,7 @@ class Scheduler:
         for future in pending:
             yield _outcome(ticket, future)
 
-    def _submit(self, ticket: Ticket, work: Callable[[], R]) -> Future[R]:
+    def _submit[R](self, ticket: Ticket, work: Callable[[], R]) -> Future[R]:
         future: Future[R] = Future()
         with self._lock:
             tickets = self._waiting.setdefault(ticket.client, {})
@@ -82,7 +79,7 @@ class Scheduler:
         return ticket, task
 
 
-def _outcome(ticket: Ticket, future: Future[R]) -> R:
+def _outcome[R](ticket: Ticket, future: Future[R]) -> R:
     result = future.result()
     if ticket.abandoned:
         raise AbandonedError("The request was abandoned.")

@@ -127,7 +127,7 @@ def _is_database_url(url: str) -> bool:
     """If not, part of the password would be taken for the host, looked up and quoted."""
     try:
         parts = make_url(url)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         return False
     return "@" not in f"{parts.host}{parts.database}"
 

@@ -17,12 +17,12 @@ class Document:
     """(offset, line of the file), in order, wherever the line changes."""
 
     @classmethod
-    def of_file(cls, text: str, readable: str | None = None) -> "Document":
+    def of_file(cls, text: str, readable: str | None = None) -> Document:
         starts = [0, *(match.end() for match in LINE_BREAK.finditer(text))]
         return cls(text, readable or text, [(at, line) for line, at in enumerate(starts, 1)])
 
     @classmethod
-    def of_row(cls, text: str, line: int) -> "Document":
+    def of_row(cls, text: str, line: int) -> Document:
         return cls(text, text, [(0, line)])
 
     def line_at(self, offset: int) -> int:

@@ -100,7 +100,7 @@ class Endpoint:
     def _answer(self, body: bytes) -> str:
         try:
             content = msgspec.json.decode(body, type=_Completion).choices[0].message.content
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except msgspec.DecodeError, UnicodeDecodeError:
             message = self._says("did not send a chat completion. Check FALLAX_LLM_URL.")
             raise EndpointError(message) from None
         if not (answer := _one_line(_THOUGHTS.sub("", content or ""), MAX_ANSWER_CHARACTERS)):

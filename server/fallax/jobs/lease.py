@@ -21,7 +21,7 @@ class Lease:
     Nothing gentler interrupts a model, and whatever started the process starts another.
     """
 
-    current: ClassVar["Lease | None"] = None
+    current: ClassVar[Lease | None] = None
 
     def __init__(self, store: JobStore, attempt: Attempt, settings: Settings) -> None:
         self._store = store

@@ -41,7 +41,7 @@ class _Runner:
         self._store = JobStore(self._engine, self._settings)
 
     @cached_property
-    def _registry(self) -> "Registry":
+    def _registry(self) -> Registry:
         # ONNX Runtime does not survive a fork, so only a process that has a job may load it.
         from fallax.registry import Registry
 
@@ -80,7 +80,7 @@ _runner = cache(_Runner)
 
 
 @shared_task(name=TASK, bind=True)
-def analyze_thread(task: "Task[Any, None]", job_id: str) -> None:
+def analyze_thread(task: Task[Any, None], job_id: str) -> None:
     _runner(task.app.conf["fallax_bundles"]).run(job_id)
 
 

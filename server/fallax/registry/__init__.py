@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 __all__ = ["Registry", "local_analyzer", "local_thread_analyzer"]
 
 
-def __getattr__(name: str) -> "type[Registry]":
+def __getattr__(name: str) -> type[Registry]:
     # `fallax check` imports this package, and should not pay for SQLAlchemy.
     if name != "Registry":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     source: Version | Path
 
     @classmethod
-    def of(cls, source: Version | Path) -> "Entry":
+    def of(cls, source: Version | Path) -> Entry:
         if isinstance(source, Path):
             return cls(bundle.read_any_manifest(source), source)
         kind: type[BaseManifest] = ThreadManifest if source.name == THREAD else Manifest

@@ -32,7 +32,7 @@ _SUFFIXES = {".onnx", ".weights", ".json", ".jsonl", ".npy", ".md", ".html", ".s
 
 class _Member(NamedTuple):
     size: int
-    open: "partial[IO[bytes]]"
+    open: partial[IO[bytes]]
 
 
 def take_in(source: Path, scratch: Path, name: str | None) -> BaseManifest:

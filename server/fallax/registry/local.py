@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fallax.threads.analyzer import ThreadAnalyzer
 
 
-def local_analyzer(model: str | Path = "general") -> "Analyzer":
+def local_analyzer(model: str | Path = "general") -> Analyzer:
     """A name gives its active version with the admin's cases. A folder is used as it is."""
     from fallax.analysis.analyzer import Analyzer
 
@@ -26,13 +26,13 @@ def local_analyzer(model: str | Path = "general") -> "Analyzer":
     return analyzer
 
 
-def local_thread_analyzer(model: str | Path = "thread") -> "ThreadAnalyzer":
+def local_thread_analyzer(model: str | Path = "thread") -> ThreadAnalyzer:
     from fallax.threads.analyzer import ThreadAnalyzer
 
     return ThreadAnalyzer(_locate(model)[0])
 
 
-def open_catalog() -> "Catalog":
+def open_catalog() -> Catalog:
     from fallax.registry.catalog import Catalog
     from fallax.storage.database import open_database
 
@@ -40,7 +40,7 @@ def open_catalog() -> "Catalog":
     return Catalog(open_database(settings), settings)
 
 
-def _locate(model: str | Path) -> "tuple[str | Path, Catalog | None]":
+def _locate(model: str | Path) -> tuple[str | Path, Catalog | None]:
     if isinstance(model, str) and _may_have_changes(Settings.load()):
         catalog = open_catalog()
         if entry := catalog.in_service().get(model):

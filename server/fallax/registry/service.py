@@ -122,7 +122,7 @@ class Registry:
         return analyzer
 
 
-def _watch(reference: "weakref.ref[Registry]") -> None:
+def _watch(reference: weakref.ref[Registry]) -> None:
     """Ends once nothing else holds the registry."""
     while registry := reference():
         pause: float = _RETRY_SECONDS

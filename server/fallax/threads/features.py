@@ -27,7 +27,7 @@ class GraphInputs(NamedTuple):
 
 def graph_inputs(graph: ThreadGraph, features: Sequence[Feature], texts: Floats) -> GraphInputs:
     posts = np.arange(len(graph.stances))
-    columns = [posts == CLAIM]
+    columns: list[np.ndarray] = [posts == CLAIM]
     if "acceptance" in features:
         columns += [
             np.array([post in accepted for post in range(len(posts))])

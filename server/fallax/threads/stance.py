@@ -24,7 +24,9 @@ class StanceModel:
         def read(position: int) -> Floats:
             post, (text, context) = thread.posts[position], inputs[position]
             if post.stance or is_deleted(post):
-                return np.where(np.array(STANCES) == (post.stance or "comment"), 0, -np.inf)
+                given = np.array(STANCES) == (post.stance or "comment")
+                certain: Floats = np.where(given, 0, -np.inf)
+                return certain
             row: Floats = self._classifier.logits([text], context)[0]
             return row
 

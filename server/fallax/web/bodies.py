@@ -70,7 +70,7 @@ def counting_bodies(app: ASGIApp, room: Room) -> ASGIApp:
 
 
 class BoundedRequest(Request[Any, Any, Any]):
-    async def stream(self) -> AsyncGenerator[bytes, None]:
+    async def stream(self) -> AsyncGenerator[bytes]:
         in_memory = not self.route_handler.opt.get("to_disk")
         try:
             async for chunk in super().stream():

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 from uuid import UUID
 
 from anyio import to_thread
@@ -26,8 +25,6 @@ from fallax.threads.schemes import parse_scheme
 from fallax.threads.tree import build_thread
 from fallax.web.access import AnyRequest, key_id, require_reader, spend
 from fallax.web.problems import documented
-
-R = TypeVar("R")
 
 # Every character escaped as a surrogate pair, and room for each post's ids and author.
 _MAX_BODY_BYTES = 12 * MAX_THREAD_CHARACTERS + 1024 * MAX_POSTS
@@ -112,7 +109,7 @@ def remove_job(job_id: UUID, request: AnyRequest, state: State) -> None:
         raise NotFoundException(_NO_JOB)
 
 
-async def _in_turn(request: AnyRequest, read: Callable[[], R]) -> R:
+async def _in_turn[R](request: AnyRequest, read: Callable[[], R]) -> R:
     async with _reading:
         # A client that leaves its answers unread gets no more.
         request.app.state.bodies.check(key_id(request))

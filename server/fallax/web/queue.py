@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
@@ -11,8 +10,6 @@ from fallax.analysis.scheduler import Ticket
 from fallax.settings import Settings
 from fallax.web.access import AnyRequest, key_id
 from fallax.web.room import Room
-
-R = TypeVar("R")
 
 
 class InferenceQueue:
@@ -26,7 +23,7 @@ class InferenceQueue:
         # Threads of its own, so that waiting requests never keep a key from being checked.
         self._threads = CapacityLimiter(settings.queue_requests)
 
-    async def run(self, request: AnyRequest, characters: int, work: Callable[[Ticket], R]) -> R:
+    async def run[R](self, request: AnyRequest, characters: int, work: Callable[[Ticket], R]) -> R:
         ticket = Ticket(key_id(request))
         # Short requests are only counted, so that books cannot crowd them out.
         weight = characters if characters > LONG_TEXT else 0

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from fallax.errors import InputError
-
-Output = TypeVar("Output")
 
 _BATCH = 48
 _ENTAILED = 0.9
@@ -60,7 +58,9 @@ class Pretrained:
             raise InputError(f"Could not load the model {self._name}: {error}") from error
 
 
-def in_batches(texts: Sequence[str], run: Callable[[list[int]], list[Output]]) -> list[Output]:
+def in_batches[Output](
+    texts: Sequence[str], run: Callable[[list[int]], list[Output]]
+) -> list[Output]:
     """`run` is given the places of texts of like length, which spares it padding."""
     order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
     outputs: dict[int, Output] = {}
@@ -69,7 +69,7 @@ def in_batches(texts: Sequence[str], run: Callable[[list[int]], list[Output]]) -
     return [outputs[place] for place in range(len(texts))]
 
 
-def chunks(items: list[Output], size: int) -> Iterator[list[Output]]:
+def chunks[Output](items: list[Output], size: int) -> Iterator[list[Output]]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
