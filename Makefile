@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
@@ -32,6 +32,7 @@ bench: .venv/dev-installed extension
 	$(BIN)/python benchmarks/solve.py
 	$(BIN)/python benchmarks/threads.py
 	$(BIN)/python benchmarks/load.py
+	$(BIN)/python benchmarks/export.py
 
 system-packages:
 	scripts/install-test-programs
