@@ -24,6 +24,7 @@ from fallax.bundle import read_manifest, write_manifest
 from fallax_exporter.data.corpus import case_base
 from fallax_exporter.export.graphs import export_encoder
 from fallax_exporter.training import loop
+from fallax_exporter.training.augment import disturb
 from fallax_exporter.training.encoders import load_encoder
 from fallax_exporter.training.groups import swap_groups
 from fallax_exporter.training.items import Item
@@ -57,6 +58,7 @@ data.corpus = {{ windows = 150, hardest = true }}
 [polish]
 learning_rate = 1e-4
 swap_groups = 0.5
+consistency = 1.0
 data.corrections = {{ windows = 40 }}
 
 [distil]
@@ -131,6 +133,16 @@ def test_groups_are_swapped_alike_in_a_window_and_its_context():
     swapped = swap_groups(item, random.Random(0))
     assert swapped.sentences == ("the republicans say she lied.", "so they have the right.")
     assert swapped.context == "she did"
+
+
+def test_a_disturbed_copy_keeps_its_fallacy_and_its_cases():
+    item = Item(("he opened the meeting.", "he is a fool, so no."), "", ("x",), (1,), True, ())
+    copies = [disturb(item, ["it rained."], random.Random(seed)) for seed in range(30)]
+    assert {len(copy.sentences) for copy in copies} == {2, 3, 4}
+    for copy in copies:
+        [suspect] = copy.suspects
+        assert len(copy.originals) == len(copy.sentences)
+        assert copy.originals[suspect] == item.sentences[1] != copy.sentences[suspect]
 
 
 def test_a_text_never_retrieves_itself_in_training(run):
@@ -217,6 +229,10 @@ def test_each_kind_of_encoder_is_adapted_and_exported(kind, tmp_path):
     assert set(readers) == {"MatMul"} and len(readers) == len(trained) / 2
 
 
-def test_a_mistyped_recipe_names_the_field(recipe, tmp_path):
-    (tmp_path / "bad.toml").write_text(recipe.read_text().replace("epochs", "epocs"))
-    assert "epocs" in fallax("train", tmp_path / "bad.toml", home=tmp_path, fails=True)
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [("epochs", "epocs", "epocs"), ("hardest", "taught", "`taught` belongs in [distil]")],
+)
+def test_a_mistaken_recipe_names_the_field(recipe, tmp_path, right, wrong, message):
+    (tmp_path / "bad.toml").write_text(recipe.read_text().replace(right, wrong))
+    assert message in fallax("train", tmp_path / "bad.toml", home=tmp_path, fails=True)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from fallax.analysis.tokens import Floats
 from fallax.bundle import Platt
 
-# A neighbouring sentence joins a run when it is nearly as suspect as the run's worst.
-_JOIN_RATIO = 0.7
+# A neighbour joins a run when it is this suspect, beside the run's worst. Premises score low.
+_JOIN_RATIO = 0.3
 # In debates, labellers marked single sentences, and often two side by side.
 _SPEECH_JOIN_RATIO = 0.95
 _MAX_CONFIDENCE = 0.99
