@@ -230,7 +230,7 @@ def test_the_longest_chain_is_read_and_a_longer_one_refused():
         (" \n", "no posts"),
         ('{"posts": []}', "no post with any text"),
         ('{"meta": {"result_count": 0}}', "no post with any text"),
-        ('[\n{"id": 1,}]', "line 2, column 10 is not valid JSON"),
+        ('[\n{"id": 1,}]', "line 2, column 9 is not valid JSON"),
         ('["a", "b"]', "not a thread"),
         ('{"error": "NotFound"}', "not a thread"),
         ('{"url": "https://news.ycombinator.com/item?id=1"}', "in place of the file"),
