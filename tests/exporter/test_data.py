@@ -5,13 +5,17 @@ from collections import Counter
 import pytest
 from support import run_fallax, serving_folder
 
+from fallax.analysis.sentences import plain_form
 from fallax.bundle import SHIPPED, read_cases, read_manifest
 from fallax_exporter.data import catalog, labelled
 from fallax_exporter.data.corpus import BEHAVIOUR, CORPUS, case_base, corpus, read_passages
 from fallax_exporter.data.example import FALLACIES
 from fallax_exporter.data.overlap import HeldOutText
+from fallax_exporter.data.reviewed import reviewed_passages
 from fallax_exporter.evaluation import mafalda
+from fallax_exporter.methods.base import Method
 from fallax_exporter.training.items import to_items
+from fallax_exporter.training.recipe import find_recipe, read_recipe
 from fallax_exporter.training.sampling import usable_items
 
 
@@ -53,6 +57,21 @@ def test_training_leaves_out_what_a_test_set_holds(mirror):
     assert len(kept) > 2000 and not any(map(in_mafalda.overlaps, kept))
     assert not any(held_out.overlaps(case.text) for case in read_cases(SHIPPED / "general")[0])
     assert all(held_out.overlaps(p.text) for p in read_passages(BEHAVIOUR / "test/types.jsonl"))
+
+
+def test_a_reviewed_passage_is_trained_on_only_with_its_review(mirror):
+    method = Method(read_recipe(find_recipe("general")))
+    passages = {plain_form(text): review for review, text in reviewed_passages()}
+    clear = {text for text, review in passages.items() if review.span}
+    arguable = {text for text, review in passages.items() if review.label != "none"} - clear
+
+    def trained(name):
+        return {" ".join(item.sentences): item.labels for item in method.pool(name)}
+
+    assert len(passages) > 5000 and not passages.keys() & trained("reddit_chatter").keys()
+    reviewed = trained("reviewed")
+    assert len(clear & reviewed.keys()) > 40 and not arguable & reviewed.keys()
+    assert all(reviewed[text] for text in clear & reviewed.keys())
 
 
 def test_the_mafalda_scorer_reproduces_the_published_gpt_score(mirror):
